@@ -1,0 +1,207 @@
+"""A data set: values as read, annotation, and the user's decisions about both."""
+
+import copy
+from collections import Counter
+from collections.abc import Iterable
+from typing import Any, Literal, Self
+
+import numpy as np
+import pandas as pd
+from pydantic import Field
+
+from microdash.errors import InputError, Settings, listing
+from microdash.limits import check_shape
+from microdash.recipe import Recipe
+
+NO_LABEL = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "<na>", "?"})
+
+
+class Setup(Settings):
+    """Decisions that hold for every study of a data set. Results record them."""
+
+    label: str | None = Field(None, title="Class column")
+    recipe: Recipe | None = Field(None, title="Recipe", description="None: the one that fits the values.")
+    groups: str | None = Field(None, title="Patient column", description="Its samples stay together in every split.")
+    together: tuple[tuple[str, str], ...] = Field((), title="Pairs of samples to keep together")
+    batches: tuple[str, ...] | None = Field(None, title="Batch columns", description="None: those named like one.")
+    exclude: tuple[str, ...] = Field((), title="Samples to leave out")
+    relabel: dict[str, dict[str, str]] = Field(
+        {}, title="Merged classes", description="For each column, old class to new; an empty name drops the class."
+    )
+
+
+class Reading(Settings):
+    """What the importer understood, for the user to check."""
+
+    layout: str = ""
+    files: tuple[str, ...] = ()
+    orientation: Literal["genes_in_rows", "genes_in_columns"] | None = None
+    set_aside: tuple[str, ...] = ()  # rows and columns taken as annotation, not as values
+    matched_by: str = ""  # the sample sheet's id column
+    renamed: dict[str, str] = {}  # matrix id to sheet id, where they differ
+    only_in_matrix: tuple[str, ...] = ()
+    only_in_sheet: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+
+
+class Dataset:
+    """Immutable. `expression` is samples by genes; `samples` and `genes` are annotation as text, "" where missing.
+
+    Sample annotation joins by id. Gene annotation is in column order, because gene ids may repeat.
+    """
+
+    def __init__(
+        self,
+        expression: pd.DataFrame,
+        samples: pd.DataFrame | None = None,
+        genes: pd.DataFrame | None = None,
+        *,
+        name: str = "data",
+        setup: Setup | None = None,
+        reading: Reading | None = None,
+    ) -> None:
+        if not isinstance(expression, pd.DataFrame):
+            raise InputError("The expression matrix must be a DataFrame with samples in rows and genes in columns.")
+        check_shape(*expression.shape)
+        self._sample_ids = _unique_ids(expression.index, "matrix")
+        self._gene_ids = _ids(expression.columns, "gene")
+        self._values = _finite_numbers(expression)
+        self._samples = self._joined(samples)
+        self._genes = pd.DataFrame(index=self._gene_ids)
+        if genes is not None:
+            if not _ids(genes.index, "gene").equals(self._gene_ids):
+                raise InputError("The gene annotation must list the matrix's genes, in the same order.")
+            self._genes = _as_text(genes).set_axis(self._gene_ids)
+        self.name = name
+        self.reading = reading or Reading()
+        self._setup = self._checked(setup or Setup())
+
+    @property
+    def values(self) -> np.ndarray:
+        """Samples by genes, read-only, NaN where missing."""
+        return self._values
+
+    @property
+    def expression(self) -> pd.DataFrame:
+        return pd.DataFrame(self._values, index=self._sample_ids, columns=self._gene_ids, copy=False)
+
+    @property
+    def samples(self) -> pd.DataFrame:
+        return self._samples.copy()
+
+    @property
+    def genes(self) -> pd.DataFrame:
+        return self._genes.copy()
+
+    @property
+    def setup(self) -> Setup:
+        return self._setup
+
+    def with_setup(self, **changes: Any) -> Self:
+        """The same data with other decisions, such as `groups="patient"` or `exclude=["s7"]`."""
+        other = copy.copy(self)
+        other._setup = self._checked(self._setup.changed(**changes))
+        return other
+
+    def column(self, name: str) -> np.ndarray:
+        """An annotation column as categories: spellings unified, merges applied, "" where there is none."""
+        categories = unify_spellings(self._column_as_read(name))
+        merges = {_folded(old): new for old, new in self._setup.relabel.get(name, {}).items()}
+        return unify_spellings(merges.get(_folded(category), category) for category in categories)
+
+    def __repr__(self) -> str:
+        rows, columns = self._values.shape
+        return f"<Dataset {self.name!r}: {rows:,} samples x {columns:,} genes; annotation {list(self._samples)}>"
+
+    def _column_as_read(self, name: str) -> list[str]:
+        if name not in self._samples:
+            known = (
+                f"The columns are {listing(self._samples, 20)}." if self._samples.shape[1] else "Add a sample sheet."
+            )
+            raise InputError(f"The samples have no annotation column '{name}'. {known}")
+        return self._samples[name].tolist()
+
+    def _joined(self, samples: pd.DataFrame | None) -> pd.DataFrame:
+        if samples is None:
+            return pd.DataFrame(index=self._sample_ids)
+        sheet = _as_text(pd.DataFrame(samples))
+        sheet.index = _unique_ids(sheet.index, "sample annotation")
+        if repeated := _repeats(sheet.columns):
+            raise InputError(f"The sample annotation repeats the columns {listing(repeated)}. Give each its own name.")
+        if not sheet.index.isin(self._sample_ids).any():
+            raise InputError(
+                f"No sample id of the matrix ({listing(self._sample_ids, 3)}) is in the sample annotation "
+                f"({listing(sheet.index, 3)}). Both tables need samples in rows, indexed by id."
+            )
+        return sheet.reindex(self._sample_ids, fill_value="")
+
+    def _checked(self, setup: Setup) -> Setup:
+        for column in [setup.label, setup.groups, *(setup.batches or ())]:
+            if column is not None:
+                self._column_as_read(column)
+        named = [*setup.exclude, *(sample for pair in setup.together for sample in pair)]
+        if unknown := [sample for sample in named if sample not in self._sample_ids]:
+            raise InputError(f"The data set has no sample {listing(unknown)}.")
+        for column, merges in setup.relabel.items():
+            present = {_folded(category) for category in self._column_as_read(column)}
+            if unknown := [old for old in merges if _folded(old) not in present]:
+                raise InputError(f"The column '{column}' has no class {listing(unknown)}.")
+        return setup
+
+
+def unify_spellings(labels: Iterable[str]) -> np.ndarray:
+    """Labels that differ only in case or spaces take their commonest spelling; "missing" becomes ""."""
+    tidy = [" ".join(label.split()) for label in labels]
+    spelling = dict.fromkeys(NO_LABEL, "")
+    for label, _ in Counter(tidy).most_common():
+        spelling.setdefault(_folded(label), label)
+    return np.array([spelling[_folded(label)] for label in tidy], dtype=object)
+
+
+def _folded(label: str) -> str:
+    return "".join(label.split()).casefold()
+
+
+def _ids(index: pd.Index, name: str) -> pd.Index:
+    return pd.Index([str(entry) for entry in index.tolist()], name=name, dtype=object)
+
+
+def _repeats(names: pd.Index) -> list[str]:
+    return names[names.duplicated()].unique().tolist()
+
+
+def _unique_ids(index: pd.Index, where: str) -> pd.Index:
+    ids = _ids(index, "sample")
+    if repeated := _repeats(ids):
+        raise InputError(f"The {where} repeats the sample ids {listing(repeated, 20)}. Give each sample its own id.")
+    return ids
+
+
+def _as_text(table: pd.DataFrame) -> pd.DataFrame:
+    text = table.astype(object).where(table.notna(), "").map(str).astype(object)
+    return text.set_axis([str(column) for column in table.columns], axis="columns")
+
+
+def _finite_numbers(expression: pd.DataFrame) -> np.ndarray:
+    if expression.empty:
+        raise InputError("The matrix holds no values.")
+    try:
+        values = (
+            expression.astype(np.float64).to_numpy() if expression.dtypes.ne(float).any() else expression.to_numpy()
+        )
+    except (TypeError, ValueError):
+        text = [name for name, dtype in expression.dtypes.items() if not pd.api.types.is_numeric_dtype(dtype)]
+        raise InputError(f"The matrix has text in the columns {listing(text)}. Move them to the annotation.") from None
+    if np.isinf(values).any():
+        row, column = np.argwhere(np.isinf(values))[0]
+        raise InputError(
+            f"Sample '{expression.index[row]}' has an infinite value for gene '{expression.columns[column]}'. "
+            "A logarithm of zero does this: give the values before the logarithm, or mark the cell as missing."
+        )
+    owner = values
+    while isinstance(owner.base, np.ndarray):
+        owner = owner.base
+    # Readers and the store hand over a locked array, which saves a copy; a caller's own array may change later.
+    values = np.array(values, order="C", copy=True if owner.flags.writeable else None)
+    values.flags.writeable = False
+    return values

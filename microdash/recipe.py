@@ -1,0 +1,44 @@
+"""How values as read become values to classify."""
+
+from typing import Literal, Self
+
+from pydantic import Field, model_validator
+
+from microdash.errors import Settings
+
+Scale = Literal["logs", "linear", "counts", "intensities"]
+
+
+class Recipe(Settings):
+    """The scale decides the logarithm, so values that are already logs cannot be logged again."""
+
+    scale: Scale = Field("logs", title="Values are", description="Logs are left as they are; the rest are logged.")
+    floor: float | None = Field(None, title="Floor", description="Raise smaller values to this.")
+    ceiling: float | None = Field(None, title="Ceiling", description="Lower larger values to this.")
+    min_fold: float | None = Field(
+        None, ge=1, title="Least fold change", description="Keep genes with max/min above this."
+    )
+    min_range: float | None = Field(
+        None, ge=0, title="Least range", description="Keep genes with max − min above this."
+    )
+    min_count: float | None = Field(
+        None, ge=0, title="Least count", description="Keep genes that reach this, at median depth, in a few samples."
+    )
+    offset: float = Field(0, ge=0, title="Offset", description="Added before the logarithm.")
+    base: float = Field(2, gt=1, title="Base of the logarithm")
+    max_missing: float = Field(
+        0.2, ge=0, le=1, title="Most missing", description="Drop genes with a larger share of missing values."
+    )
+    impute: Literal["deviation", "donors", "mean"] = Field(
+        "deviation",
+        title="Fill missing values with",
+        description="deviation: the gene's mean plus the deviation of its 5 nearest genes; "
+        "donors: their plain mean, for log ratios only; mean: the gene's mean.",
+    )
+    standardise: bool = Field(True, title="Standardise each sample", description="To mean 0 and variance 1.")
+
+    @model_validator(mode="after")
+    def _floor_is_below_ceiling(self) -> Self:
+        if self.floor is not None and self.ceiling is not None and self.floor >= self.ceiling:
+            raise ValueError(f"The floor ({self.floor:g}) must be below the ceiling ({self.ceiling:g}).")
+        return self

@@ -1,0 +1,63 @@
+"""Tell a file's layout from its content, and hand it to that layout's module."""
+
+from microdash.errors import InputError
+from microdash.io.layouts import cls, cluster, counts, excel, gct, geo, h5ad, plain, res
+from microdash.io.matrix import Matrix, Request
+from microdash.io.options import Source
+from microdash.io.rows import Row, find_delimiter, split_rows
+from microdash.io.sheet import Sheet
+from microdash.io.table import Table
+from microdash.io.text import decoded, split_lines, unpacked
+
+# Each returns None for a file that is not its own.
+READERS = (geo.read, gct.read, res.read, cluster.read, counts.read)
+
+
+def read_matrix(source: Source, request: Request) -> Matrix:
+    content = unpacked(source)
+    notes: list[str] = []
+    if content.startswith(h5ad.SIGNATURE):
+        return h5ad.read(content)
+    if content.startswith(excel.SIGNATURES):
+        rows, notes = excel.matrix_rows(content, request.options.sheet)
+    else:
+        # Each step frees the one before it, as a file may take a large part of the memory.
+        text = decoded(content)
+        del content
+        lines = split_lines(text)
+        del text
+        delimiter = find_delimiter(lines)
+        rows, request = _some(split_rows(lines, delimiter)), request._replace(semicolons=delimiter == ";")
+        del lines
+    if cls.is_cls(rows):
+        raise InputError("It is a CLS file, which holds labels and no values. Give it as the sample sheet.")
+    matrix = next(filter(None, (read(rows, request) for read in READERS)), None) or plain.read(rows, request)
+    matrix.notes += notes
+    return matrix
+
+
+def read_labels(source: Source) -> list[Sheet] | cls.Classes:
+    worksheets = _worksheets(source)
+    if cls.is_cls(worksheets[0]):
+        return cls.read(worksheets[0])
+    if geo.is_series(worksheets[0]):
+        return [Sheet.of_frame(geo.sample_annotation(worksheets[0]))]
+    return [Sheet.of_table(Table.find(rows)) for rows in worksheets]
+
+
+def read_tables(source: Source) -> list[Table]:
+    return [Table.find(rows) for rows in _worksheets(source)]
+
+
+def _worksheets(source: Source) -> list[list[Row]]:
+    content = unpacked(source)
+    if content.startswith(excel.SIGNATURES):
+        return list(excel.worksheets(content).values())
+    lines = split_lines(decoded(content))
+    return [_some(split_rows(lines, find_delimiter(lines)))]
+
+
+def _some(rows: list[Row]) -> list[Row]:
+    if not rows:
+        raise InputError("The file is empty.")
+    return rows

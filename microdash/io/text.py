@@ -1,0 +1,66 @@
+"""From a file to its bytes, and from bytes to lines."""
+
+import gzip
+import io
+import unicodedata
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from charset_normalizer import from_bytes
+
+from microdash import limits
+from microdash.errors import InputError
+from microdash.io.options import Source
+
+MAX_LINES = 10_000_000
+NOT_A_TABLE = "It is not a table in text. Save it as CSV (UTF-8), tab-separated text or an Excel workbook."
+
+
+@contextmanager
+def reading(source: Source) -> Iterator[None]:
+    """Put the file's name in front of whatever goes wrong with it."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{source.name}: {error}") from None
+    except (EOFError, gzip.BadGzipFile, zlib.error):
+        raise InputError(f"{source.name}: The compressed file is cut off or damaged. Fetch it again.") from None
+    except OSError as error:
+        cause = "It is a folder; give the files inside it" if source.path.is_dir() else error.strerror
+        raise InputError(f"{source.name}: The file cannot be read. {cause}.") from None
+
+
+def check_size(size: int) -> None:
+    if size > limits.MAX_BYTES:
+        raise InputError(f"The data is larger than the limit of {limits.MAX_BYTES / 1024**3:g} GB, unpacked.")
+
+
+def unpacked(source: Source) -> bytes:
+    check_size(source.path.stat().st_size)
+    content = source.path.read_bytes()
+    if not content.startswith(b"\x1f\x8b"):
+        return content
+    chunks, size = [], 0
+    with gzip.open(io.BytesIO(content)) as stream:
+        while chunk := stream.read(2**24):
+            chunks.append(chunk)
+            check_size(size := size + len(chunk))
+    return b"".join(chunks)
+
+
+def decoded(content: bytes) -> str:
+    # Tables are mostly digits and punctuation, which the default threshold takes for noise.
+    match = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=100).best()
+    if match is None or "\0" in str(match):
+        raise InputError(NOT_A_TABLE)
+    return unicodedata.normalize("NFC", str(match))
+
+
+def split_lines(text: str) -> list[str]:
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    lines = text.split("\n", MAX_LINES)
+    if len(lines) > MAX_LINES:
+        raise InputError(f"It has more lines than the limit of {MAX_LINES:,}.")
+    return lines

@@ -60,7 +60,7 @@ def find_id_column(table: Table, numbers: Numbers, is_text: np.ndarray, sheet_co
             2 * len(set(cells)) > len(cells),
             not are_row_numbers(heading, cells),
             heading not in DESCRIPTION_HEADING,
-            index == 0 or heading in ID_HEADING,
+            heading in ID_HEADING or (index == 0 and bool(is_text[0])),
         )
 
     candidates = list(filter(could_be_ids, sorted({*range(min(len(header), 12)), len(header) - 1})))
@@ -80,7 +80,7 @@ def position(name: str, header: list[str]) -> int:
 
 def coded_classes(genes: np.ndarray, candidates: np.ndarray, samples: np.ndarray) -> list[int]:
     """The first or last "gene" if it takes a few small whole values, each repeatedly, while true genes do not."""
-    if len(candidates) < 3:
+    if len(candidates) < 3 or not len(samples):
         return []
     others = genes[np.ix_(candidates[1:-1][:50], samples)]
     if np.mean(others == others.round()) > 0.5:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from microdash import limits
-from microdash.errors import InputError, counted, listing
+from microdash.errors import InputError, listing
 from microdash.io.annotation import coded_classes, find_id_column, find_text, position
 from microdash.io.matrix import Matrix, Request
 from microdash.io.names import (
@@ -15,7 +15,6 @@ from microdash.io.names import (
     ABOUT_SAMPLES,
     CALL_HEADING,
     DESCRIPTION_HEADING,
-    are_row_numbers,
     distinct,
     is_number,
 )
@@ -75,11 +74,10 @@ def read_table(table: Table, request: Request, layout: Layout | None = None) -> 
         genes_in_rows = options.orientation != "genes_in_columns"
     else:
         corner = "" if id_column is None else table.header[id_column]
-        across = [name for index, name in enumerate(table.header) if index != id_column]
-        down = [] if id_column is None else rows.names
-        genes_in_rows, reason = find_orientation(corner, across, down, request.sheet_columns, text_rows.sum())
+        across = [name for index, name in enumerate(table.header) if name and index != id_column]
+        genes_in_rows, reason = find_orientation(corner, across, rows.names, request.sheet_columns, text_rows.sum())
         if genes_in_rows and id_column is None:
-            raise InputError("Its rows seem to be genes, but no column holds ids. Add one, or set the gene id column.")
+            raise InputError("No column holds gene ids. Add one, or set the orientation if the rows are samples.")
         notes.append(f"Genes are taken to be in {'rows' if genes_in_rows else 'columns'}, because {reason}.")
     genes, samples = (rows, columns) if genes_in_rows else (columns, rows)
 
@@ -132,7 +130,8 @@ def _sides(table: Table, id_column: int | None, text_rows: np.ndarray, text_colu
     columns = Side("column", table.header, list(range(1, len(table.header) + 1)), table.column, text_columns)
     if id_column is not None:
         columns.aside[id_column] = True
-        columns.aside[0] |= are_row_numbers(table.header[0], table.column(0)) if id_column else True
+        # Values follow the ids, unless those come last. What stands before them is row numbers or other ids.
+        columns.aside[:id_column] |= not columns.aside[id_column:].all()
     return rows, columns
 
 
@@ -140,6 +139,9 @@ def _set_aside_numeric(genes: Side, samples: Side, by_gene: np.ndarray) -> None:
     genes.set_aside(lambda name: name in ABOUT_SAMPLES or name.startswith("_"))
     samples.set_aside(lambda name: name in ABOUT_GENES or name in CALL_HEADING or name in DESCRIPTION_HEADING)
     genes.aside[coded_classes(by_gene, genes.kept, samples.kept)] = True
+    if not genes.names[-1] and not np.isnan(by_gene[-1]).all():  # a spreadsheet's row of sums often has no name
+        sums = np.nansum(by_gene[np.ix_(genes.kept[:-1], samples.kept)], axis=0)
+        genes.aside[-1] |= np.allclose(by_gene[-1, samples.kept], sums, rtol=1e-3)
 
 
 def _correct(rows: Side, columns: Side, id_column: int | None, options: ReadOptions) -> None:
@@ -161,15 +163,10 @@ def _check_cells(table: Table, numbers: Numbers, rows: Side, columns: Side) -> N
     needed = np.flatnonzero(numbers.is_number.any(axis=0) & ~columns.aside).max(initial=-1) + 1
     for index, width in table.short.items():
         if width < needed and not rows.aside[index]:
-            is_last = index == len(table.rows) - 1
-            raise InputError(
-                f"Row {rows.numbers[index]} ('{table.rows[index].first[:40]}') has {counted(width, 'cell')} of "
-                f"{len(table.header):,}. {'The file seems to be cut off. ' if is_last else ''}"
-                "Complete the row, with NA for missing values, or remove it."
-            )
+            raise table.short_row_error(index)
     bad = numbers.is_text & ~columns.aside
     bad[rows.aside] = False
-    if total := np.count_nonzero(bad):
+    if total := int(np.count_nonzero(bad)):
         row, column = divmod(int(bad.argmax()), bad.shape[1])
         text = table.rows[row].cells[column]
         advice = (
@@ -185,8 +182,9 @@ def _check_cells(table: Table, numbers: Numbers, rows: Side, columns: Side) -> N
 
 def _set_aside_empty(samples: Side, is_number: np.ndarray, genes: Side, options: ReadOptions) -> None:
     """Samples without any value, and spacers: rows and columns with neither a name nor a value."""
-    genes.aside |= ~is_number.any(axis=0) & [not name for name in genes.names]
-    samples.aside |= ~is_number.any(axis=1, where=~genes.aside) & [name not in options.keep for name in samples.names]
+    genes.aside |= ~is_number.any(axis=0) & np.array([not name for name in genes.names])
+    is_wanted = np.array([name in options.keep for name in samples.names])
+    samples.aside |= ~is_number.any(axis=1, where=~genes.aside) & ~is_wanted
 
 
 def _check_ids(genes: Side, samples: Side, has_sample_ids: bool) -> list[str]:

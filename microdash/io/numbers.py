@@ -14,6 +14,7 @@ from microdash.io.table import Table
 
 CELLS_PER_BATCH = 200_000
 SPACES = " \u00a0\u202f'\u2019"  # set between thousands, whatever the decimal mark
+DAMAGED_NUMBER = r"^([<>~(] ?)?[-+]?\d+([.,]\d{3})*([.,]\d+)? ?[%)*-]?$|^#[A-Z/0]+[!?]$"
 
 
 class Notation(NamedTuple):
@@ -24,7 +25,7 @@ class Notation(NamedTuple):
 class Numbers(NamedTuple):
     values: np.ndarray  # NaN where a cell is missing or text
     is_number: np.ndarray
-    is_text: np.ndarray
+    is_text: np.ndarray  # a damaged number is both, so that it is reported and not taken for annotation
 
 
 def parse_numbers(table: Table, notation: Notation) -> Numbers:
@@ -45,6 +46,7 @@ def parse_numbers(table: Table, notation: Notation) -> Numbers:
         written, at = _written(others["cell"], notation), others["at"].to_numpy()
         values[at], is_text[at] = written.to_numpy(), written.is_null().to_numpy()
         is_number[:] = ~np.isnan(values)
+        is_number[at] |= others["cell"].str.contains(DAMAGED_NUMBER).to_numpy()
 
     _in_batches(parse, *shape)
     return numbers

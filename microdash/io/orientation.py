@@ -4,7 +4,15 @@ from collections.abc import Iterator
 
 from microdash import limits
 from microdash.io.ids import match_ids
-from microdash.io.names import CLASS_HEADING, GENE_HEADING, GENE_ID, SAMPLE_HEADING, SAMPLE_ID
+from microdash.io.names import (
+    CALL_HEADING,
+    CLASS_HEADING,
+    DESCRIPTION_HEADING,
+    GENE_HEADING,
+    GENE_ID,
+    SAMPLE_HEADING,
+    SAMPLE_ID,
+)
 
 
 def find_orientation(
@@ -33,12 +41,17 @@ def _evidence(
     )
     yield GENE_ID.share(down) - GENE_ID.share(across), "those names look like gene ids"
     yield corner in GENE_HEADING, f"the ids are headed '{corner}'"
+    yield SAMPLE_ID.share(across) - SAMPLE_ID.share(down), "the other side's names look like sample ids"
     yield (
         any(name in CLASS_HEADING for name in down[:20] + down[-20:])
         - any(name in CLASS_HEADING for name in across[:20] + across[-20:]),
         "the class labels run along the other side",
     )
-    yield SAMPLE_ID.share(across) - SAMPLE_ID.share(down), "the other side's names look like sample ids"
+    yield (
+        any(name in CALL_HEADING or name in DESCRIPTION_HEADING for name in across[:20])
+        and corner not in SAMPLE_HEADING,
+        "the rows have descriptions or detection calls",
+    )
     yield (len(down) > limits.MAX_SAMPLES) - (len(across) > limits.MAX_SAMPLES), "there are too many for samples"
     yield text_rows > 0, "rows of text describe the columns"
     yield -(corner in SAMPLE_HEADING), f"the ids are headed '{corner}'"

@@ -11,7 +11,7 @@ from microdash import limits
 from microdash.dataset import NO_LABEL, Dataset, Reading
 from microdash.errors import InputError
 from microdash.io.genes import join_genes, name_description, notes_on_ids
-from microdash.io.layouts import read_labels, read_matrix, read_tables
+from microdash.io.layouts import read_gene_table, read_labels, read_matrix
 from microdash.io.layouts.cls import Classes
 from microdash.io.matrix import Matrix, Request, combine, settle_repeated_samples, stem
 from microdash.io.names import repeated
@@ -64,7 +64,7 @@ def read_sources(
         data.samples = _beside(annotation, data.samples)
     if genes:
         with reading(genes):
-            data.genes = _beside(join_genes(read_tables(genes)[0], data.genes.index), data.genes)
+            data.genes = _beside(join_genes(read_gene_table(genes), data.genes.index), data.genes)
 
     notes = [*data.notes, *account.pop("notes", []), *notes_on_ids(data.genes.index)]
     data.values.flags.writeable = False
@@ -100,13 +100,17 @@ def _read_matrices(sources: Sequence[Source], options: ReadOptions, sheets: list
         raise InputError("Give at least one file of expression values.")
     limits.check_shape(len(sources), 1)
     sheet_columns = [cells for sheet in sheets for cells in sheet.id_candidates().values()]
-    parts, size, samples = [], 0, 0
+    parts: list[Matrix] = []
+    size = samples = 0
     for source in sources:
         with reading(source):
             check_size(size := size + source.path.stat().st_size)
-            parts.append(read_matrix(source, Request(source.name, options, sheet_columns)))
-            settle_repeated_samples(parts[-1], is_joined=bool(sheets))
-            limits.check_shape(samples := samples + len(parts[-1].samples), len(parts[-1].genes))
+            part = read_matrix(source, Request(source.name, options, sheet_columns))
+            settle_repeated_samples(part, is_joined=bool(sheets))
+            limits.check_shape(samples := samples + len(part.samples), len(part.genes))
+        if parts and part.genes.index.equals(parts[0].genes.index):
+            part.genes = parts[0].genes  # a copy of the ids for each of a thousand files would outweigh the values
+        parts.append(part)
     return combine(parts, [source.name for source in sources])
 
 

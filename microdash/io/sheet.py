@@ -21,6 +21,9 @@ class Sheet:
 
     @classmethod
     def of_table(cls, table: Table) -> Self:
+        # Some programs leave out empty cells at the end of every row, but a lone short row has lost one.
+        if len(table.short) == 1 and len(table.rows) > 1:
+            raise table.short_row_error(*table.short)
         return cls(table.as_text(), table.notes)
 
     @classmethod
@@ -82,8 +85,8 @@ def _best_column(
         offers = [(sheet, chosen) for sheet in sheets if chosen in sheet.cells]
     else:
         offers = [(sheet, name) for sheet in sheets for name in sheet.id_candidates()]
-    if not offers:
-        raise InputError("The sample sheet is empty.")
+    if not offers or all(sheet.cells.empty for sheet in sheets):
+        raise InputError("It lists no samples under its header.")
     matches = [(sheet, name, match_ids(ids, sheet.cells[name].tolist())) for sheet, name in offers]
 
     def merit(match: tuple[Sheet, str, dict[str, str]]) -> tuple[int, ...]:
@@ -92,8 +95,14 @@ def _best_column(
         found = len(pairs) + len(set(corrections.values()).intersection(cells))
         # Ids that are numbers also turn up among row numbers and ages, so such a column comes last.
         is_named = name in ID_HEADING or (name == sheet.cells.columns[0] and not _counts_rows(name, cells))
-        return bool(found) and (is_named or not all(map(str.isdecimal, pairs.values()))), found, is_named
+        return (
+            bool(found) and (is_named or not all(map(str.isdecimal, pairs.values()))),
+            found,
+            is_named,
+            -sheet.cells.size,
+        )
 
+    # Between worksheets with the same ids, the smaller one holds the labels and the larger one the values.
     best = max(matches, key=merit)
     for rival in matches:
         if merit(rival) == merit(best) and rival[0] is best[0] and _rows(*rival) != _rows(*best):
@@ -101,9 +110,14 @@ def _best_column(
                 f"The columns '{best[1]}' and '{rival[1]}' both hold the sample ids, in different rows. "
                 "Set the id column."
             )
-    sheet, _, pairs = best
-    if pairs and not chosen and not merit(best)[0] and len(pairs) < min(len(ids), len(sheet.cells)):
-        return sheet, str(sheet.cells.columns[0]), {}
+    sheet, name, pairs = best
+    is_complete = len(pairs) == min(len(ids), len(sheet.cells))
+    has_rival = any(heading in ID_HEADING for heading in sheet.cells)
+    if pairs and not chosen and not merit(best)[0] and (has_rival or not is_complete):
+        raise InputError(
+            f"Only the numbers in '{name}' match the samples of the matrix ({listing(ids, 3)}), perhaps by chance. "
+            "If they are the sample ids, set the id column."
+        )
     return best
 
 

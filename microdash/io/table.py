@@ -66,7 +66,15 @@ class Table:
         if not corner or corner in ID_HEADING or not cells or not all(map(is_number, cells)):
             return False
         counts_up = all(map(str.isdecimal, cells)) and list(map(int, cells)) == sorted(set(map(int, cells)))
-        return len(cells) < 3 or not counts_up or any(map(str.isdigit, corner))
+        return len(cells) < 6 or not counts_up or any(map(str.isdigit, corner))
+
+    def short_row_error(self, index: int) -> InputError:
+        row = self.rows[index]
+        cause = " The file seems to be cut off." if index == len(self.rows) - 1 else ""
+        return InputError(
+            f"Row {row.number} ('{row.first[:40]}') has {counted(self.short[index], 'cell')} of {len(self.header):,}."
+            f"{cause} Complete the row, with NA for missing values, or remove it."
+        )
 
     def _fitted(self, index: int, row: Row) -> Row:
         width, wanted = row.width, len(self.header)

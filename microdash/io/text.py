@@ -13,8 +13,8 @@ from microdash import limits
 from microdash.errors import InputError
 from microdash.io.options import Source
 
+ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 MAX_LINES = 10_000_000
-NOT_A_TABLE = "It is not a table in text. Save it as CSV (UTF-8), tab-separated text or an Excel workbook."
 
 
 @contextmanager
@@ -50,10 +50,11 @@ def unpacked(source: Source) -> bytes:
 
 
 def decoded(content: bytes) -> str:
-    # Tables are mostly digits and punctuation, which the default threshold takes for noise.
-    match = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=100).best()
+    # Tables are mostly digits and punctuation, so how much they look like prose must not reject or rank a match.
+    matches = from_bytes(content, cp_isolation=ENCODINGS, threshold=100)
+    match = min(matches, key=lambda match: ENCODINGS.index(match.encoding), default=None)
     if match is None or "\0" in str(match):
-        raise InputError(NOT_A_TABLE)
+        raise InputError("It holds bytes that are not text. Save it as CSV (UTF-8) or as an Excel workbook.")
     return unicodedata.normalize("NFC", str(match))
 
 

@@ -45,8 +45,8 @@ def read_labels(source: Source) -> list[Sheet] | cls.Classes:
     return [Sheet.of_table(Table.find(rows)) for rows in worksheets]
 
 
-def read_tables(source: Source) -> list[Table]:
-    return [Table.find(rows) for rows in _worksheets(source)]
+def read_gene_table(source: Source) -> Table:
+    return Table.find(_worksheets(source)[0])
 
 
 def _worksheets(source: Source) -> list[list[Row]]:

@@ -7,6 +7,7 @@ from microdash.errors import InputError
 from microdash.io.grid import Layout, read_table
 from microdash.io.matrix import Matrix, Request, stem
 from microdash.io.names import is_number
+from microdash.io.options import ReadOptions
 from microdash.io.rows import Row
 from microdash.io.table import Table
 
@@ -35,14 +36,14 @@ def read(rows: list[Row], request: Request) -> Matrix | None:
 def _read_star(rows: list[Row], request: Request) -> Matrix:
     strand = request.options.strand or "unstranded"
     layout = Layout("STAR", annotation_rows=range(min(4, len(rows))), is_complete=True)
-    matrix = read_table(Table(["gene", *STRANDS], rows), request, layout)
+    all_strands = request._replace(options=ReadOptions(keep=tuple(STRANDS)))
+    matrix = read_table(Table(["gene", *STRANDS], rows), all_strands, layout)
     _, forward, reverse = np.nansum(matrix.values, axis=1)
     if not request.options.strand and max(forward, reverse) > 4 * min(forward, reverse):
         likely = "forward" if forward > reverse else "reverse"
         matrix.notes.append(f"Most reads are on the {likely} strand. If the library is stranded, set the strand.")
     matrix.notes.append(f"Used STAR's {strand} counts.")
-    chosen = [STRANDS.index(strand)]
-    matrix.values = matrix.values[chosen]
+    matrix.values = matrix.values[[STRANDS.index(strand)]]
     matrix.samples = pd.DataFrame(index=[stem(request.name)])
     return matrix
 

@@ -41,12 +41,15 @@ def unpacked(source: Source) -> bytes:
     content = source.path.read_bytes()
     if not content.startswith(b"\x1f\x8b"):
         return content
-    chunks, size = [], 0
+    # A very large file is measured before it is kept, so that one past the limit never fills the memory.
     with gzip.open(io.BytesIO(content)) as stream:
-        while chunk := stream.read(2**24):
-            chunks.append(chunk)
-            check_size(size := size + len(chunk))
-    return b"".join(chunks)
+        start = stream.read(limits.MAX_BYTES // 4)
+        while stream.read(2**20):
+            check_size(stream.tell())
+        if stream.tell() == len(start):
+            return start
+        stream.seek(0)
+        return stream.read()
 
 
 def decoded(content: bytes) -> str:

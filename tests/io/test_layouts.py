@@ -217,6 +217,11 @@ def test_files_that_unpack_past_the_limit_are_refused(load, monkeypatch):
             load(content)
 
 
+def test_a_gzip_just_under_the_limit_is_read_whole(load, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_BYTES", 10_000)
+    assert_is_the_matrix(load(gzip.compress(tabbed("\n" * 9_000 + GCT).encode())), "GCT 1.2")
+
+
 def test_a_stray_cell_in_a_far_corner_is_refused(load):
     book = openpyxl.Workbook()
     book.active["A1"] = book.active["XFD20000"] = 1

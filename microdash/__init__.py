@@ -1,0 +1,17 @@
+"""Classify samples from gene expression when samples are few."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from microdash.api import *  # noqa: F403
+
+__version__ = "0.1.0"
+__all__ = ["Dataset", "InputError", "read"]  # noqa: F405
+
+
+def __getattr__(name: str) -> Any:
+    # The numerical libraries load on first use, so that `microdash --help` answers at once.
+    if name in __all__:
+        return getattr(import_module("microdash.api"), name)
+    raise AttributeError(f"module 'microdash' has no attribute '{name}'")

@@ -1,0 +1,3 @@
+from microdash.dataset import Dataset
+from microdash.errors import InputError
+from microdash.io import read

@@ -1,0 +1,88 @@
+"""Trees on bootstrap samples: bagging and the random forest."""
+
+import math
+
+import numpy as np
+
+from microdash.core.classifiers.base import LearningSet
+from microdash.core.classifiers.voting import Ensemble, ForestRule
+from microdash.core.compiling import kernel
+from microdash.core.randomness import below, new_stream
+from microdash.core.trees.growing import grow, new_bench, place
+from microdash.core.trees.nodes import Nodes, find_leaves, new_nodes
+
+
+def _bagged(learn: LearningSet, trees: int, tried: int) -> ForestRule:
+    nodes, out_of_bag = _grow_on_bootstraps(*learn, trees, tried)
+    rule = ForestRule.of(nodes, learn)
+    judged = out_of_bag.any(1)
+    wrong = (out_of_bag + rule.tie_breaks).argmax(1) != learn.y
+    if judged.any():
+        rule.tuned["out_of_bag_error"] = np.count_nonzero(wrong & judged) / np.count_nonzero(judged)
+    return rule
+
+
+class Bagging(Ensemble):
+    """Trees on bootstrap samples vote."""
+
+    id, title, position = "bag", "Bagging", 70
+
+    def train(self, learn: LearningSet) -> ForestRule:
+        return _bagged(learn, int(self.trees), tried=learn.x.shape[1])
+
+
+class RandomForest(Ensemble):
+    """Bagging in which each split tries only a few random genes."""
+
+    id, title, position, effort = "forest", "Random forest", 220, 100
+
+    def __init__(self, trees: int = 200, random_state: int | None = None) -> None:
+        self.trees, self.random_state = trees, random_state
+
+    def train(self, learn: LearningSet) -> ForestRule:
+        return _bagged(learn, int(self.trees), tried=math.isqrt(learn.x.shape[1]))
+
+
+@kernel
+def _chain_groups(groups: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The first sample of each group, and for each sample the next of its group, or -1."""
+    highest = 0
+    for group in groups:
+        highest = max(highest, group)
+    latest = np.zeros(highest + 1, np.int64)  # position + 1
+    firsts, following, count = np.empty(len(groups), np.int64), np.empty(len(groups), np.int64), 0
+    for i in range(len(groups)):
+        following[i] = -1
+        if latest[groups[i]]:
+            following[latest[groups[i]] - 1] = i
+        else:
+            firsts[count] = i
+            count += 1
+        latest[groups[i]] = i + 1
+    return firsts[:count], following
+
+
+@kernel
+def _grow_on_bootstraps(
+    x: np.ndarray, y: np.ndarray, classes: int, groups: np.ndarray, seed: int, trees: int, tried: int
+) -> tuple[Nodes, np.ndarray]:
+    """The trees, and the votes for each sample by the trees that did not draw its group."""
+    samples, genes = x.shape
+    stream, nodes, bench = new_stream(seed), new_nodes(trees, samples), new_bench(samples, genes, classes, 2 * samples)
+    place(bench, x, y)
+    firsts, following = _chain_groups(groups)
+    rows, leaves = np.empty(2 * samples, np.int64), np.empty(samples, np.int64)
+    left_out, out_of_bag = np.empty(samples), np.zeros((samples, classes))
+    for tree in range(trees):
+        left_out[:] = 1
+        drawn = 0
+        while drawn < samples:
+            row = firsts[below(stream, len(firsts))]
+            while row >= 0:
+                rows[drawn], left_out[row] = row, 0
+                drawn, row = drawn + 1, following[row]
+        grow(nodes, tree, bench, rows[:drawn], stream, np.int64(1), tried)
+        find_leaves(nodes, tree, x, leaves)
+        for i in range(samples):
+            out_of_bag[i, nodes.label[leaves[i]]] += left_out[i]
+    return nodes, out_of_bag

@@ -1,0 +1,119 @@
+"""Single classification trees."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from microdash.core.classifiers.base import Classifier, LearningSet
+from microdash.core.classifiers.rules import Rule
+from microdash.core.compiling import kernel
+from microdash.core.randomness import new_stream, shuffle
+from microdash.core.trees.growing import grow, new_bench, place
+from microdash.core.trees.nodes import LEAF, Nodes, find_leaves, new_nodes, trimmed
+from microdash.core.trees.pruning import count_classes, pruned_call, trial_prices, weakest_links
+
+FAMILY = "Trees"
+
+
+@dataclass
+class TreeRule(Rule):
+    gene: np.ndarray
+    threshold: np.ndarray
+    left: np.ndarray
+    label: np.ndarray
+    roots: np.ndarray
+    counts: np.ndarray  # nodes x classes
+
+    def scores(self, x: np.ndarray) -> np.ndarray:
+        leaves = np.empty(len(x), np.int64)
+        find_leaves(Nodes(self.gene, self.threshold, self.left, self.label, self.roots), 0, x, leaves)
+        return (self.counts / self.counts.sum(1, keepdims=True)).take(leaves, axis=0)
+
+
+def _tree(learn: LearningSet, min_leaf: int, folds: int) -> TreeRule:
+    nodes, counts, leaves = _grow_and_prune(*learn, min_leaf, folds)
+    gene, threshold, left, label, roots = trimmed(nodes)
+    return TreeRule(gene, threshold, left, label, roots, counts, tuned={"leaves": leaves})
+
+
+class PrunedCART(Classifier):
+    """One tree, pruned by 10-fold cross-validation; easy to read, but unstable."""
+
+    id, title, family, position, effort = "cart", "CART", FAMILY, 60, 10
+
+    def __init__(self, random_state: int | None = None) -> None:
+        self.random_state = random_state
+
+    def train(self, learn: LearningSet) -> TreeRule:
+        return _tree(learn, min_leaf=1, folds=10)
+
+
+class StoppedCART(Classifier):
+    """One tree that stops before a leaf gets fewer than six samples."""
+
+    id, title, family, position, effort = "cart_stopped", "CART, stopped", FAMILY, 160, 2
+
+    def __init__(self, leaf: int = 6, random_state: int | None = None) -> None:
+        self.leaf, self.random_state = leaf, random_state
+
+    def train(self, learn: LearningSet) -> TreeRule:
+        return _tree(learn, min_leaf=max(int(self.leaf), 1), folds=0)
+
+
+@kernel
+def _assign_folds(groups: np.ndarray, folds: int, stream: np.ndarray) -> np.ndarray:
+    order, fold = np.empty(len(groups), np.int64), np.empty(len(groups), np.int64)
+    highest = 0
+    for i in range(len(groups)):
+        order[i], highest = i, max(highest, groups[i])
+    shuffle(stream, order)
+    turn_of_group, turns = np.zeros(highest + 1, np.int64), 0
+    for i in order:
+        if turn_of_group[groups[i]] == 0:
+            turns += 1
+            turn_of_group[groups[i]] = turns
+        fold[i] = turn_of_group[groups[i]] % folds
+    return fold
+
+
+@kernel
+def _grow_and_prune(
+    x: np.ndarray, y: np.ndarray, classes: int, groups: np.ndarray, seed: int, min_leaf: int, folds: int
+) -> tuple[Nodes, np.ndarray, int]:
+    """The smallest subtree with the least cross-validated error. Without folds, only useless splits are cut."""
+    samples, genes = x.shape
+    stream, bench = new_stream(seed), new_bench(samples, genes, classes, samples)
+    place(bench, x, y)
+    rows, first = np.empty(samples, np.int64), np.int64(0)
+    for i in range(samples):
+        rows[i] = i
+    tree = new_nodes(first + 1, samples)
+    grow(tree, first, bench, rows, stream, min_leaf, genes)
+    counts = count_classes(tree, x, y, rows, classes)
+    price = weakest_links(tree, counts)
+
+    trials, best = trial_prices(price), 0
+    if folds:
+        errors, fold = np.zeros(len(trials), np.int64), _assign_folds(groups, folds, stream)
+        other = new_nodes(first + 1, samples)
+        for held_out in range(folds):
+            kept = 0
+            for i in range(samples):
+                rows[kept] = i
+                kept += fold[i] != held_out
+            if 0 < kept < samples:
+                grow(other, first, bench, rows[:kept], stream, min_leaf, genes)
+                other_price = weakest_links(other, count_classes(other, x, y, rows[:kept], classes))
+                for i in range(samples):
+                    for trial in range(len(trials) if fold[i] == held_out else 0):
+                        errors[trial] += pruned_call(other, other_price, trials[trial], x[i]) != y[i]
+        for trial in range(len(trials)):
+            best = trial if errors[trial] <= errors[best] else best
+
+    leaves = 1
+    for node in range(len(price)):
+        if price[node] > trials[best]:
+            leaves += 1
+        else:
+            tree.gene[node] = LEAF
+    return tree, counts, leaves

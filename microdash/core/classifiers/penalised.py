@@ -1,0 +1,65 @@
+"""Linear rules that scikit-learn fits, on standardised genes and with classes weighted equally."""
+
+from typing import Any, Literal
+
+import numpy as np
+import sklearn
+
+from microdash.core.classifiers.base import Classifier, LearningSet, gene_scales
+from microdash.core.classifiers.rules import LinearRule
+
+_COSTS = (0.01, 0.1, 1.0, 10.0)
+
+
+class _Penalised(Classifier):
+    family, effort = "Others", 100
+
+    def __init__(self, cost: float | Literal["cv"] = 1.0, random_state: int | None = None) -> None:
+        self.cost, self.random_state = cost, random_state
+
+    def _solver(self, cost: float) -> Any:
+        raise NotImplementedError
+
+    def train(self, learn: LearningSet) -> LinearRule:
+        if self.cost != "cv":
+            return self._train(learn, float(self.cost))
+        errors = learn.tuning_errors(
+            lambda inner, x: np.array([self._train(inner, cost).scores(x).argmax(1) for cost in _COSTS])
+        )
+        cost = _COSTS[errors.argmin()]
+        rule = self._train(learn, cost)
+        rule.tuned["cost"] = cost
+        return rule
+
+    def _train(self, learn: LearningSet, cost: float) -> LinearRule:
+        centre, scale = gene_scales(learn.x)
+        balance = len(learn.y) / learn.classes / np.bincount(learn.y)[learn.y]
+        with sklearn.config_context(skip_parameter_validation=True, assume_finite=True):
+            solved = self._solver(cost).fit((learn.x - centre) / scale, learn.y, sample_weight=balance)
+        weights, offsets = (solved.coef_ / scale).T, solved.intercept_
+        if learn.classes == 2:  # scikit-learn then gives one score, for the second class
+            weights, offsets = weights * (-0.5, 0.5), offsets * (-0.5, 0.5)
+        return LinearRule(centre, weights, offsets)
+
+
+class LinearSVM(_Penalised):
+    """The hyperplane with the widest margin; one against the rest for more classes."""
+
+    id, title, position = "svm", "Linear SVM", 200
+
+    def _solver(self, cost: float) -> Any:
+        from sklearn.svm import LinearSVC  # slow to import, and rarely needed
+
+        # The dual solver draws from one generator for all threads, so its results would depend on timing.
+        return LinearSVC(C=cost, dual=False, random_state=0)
+
+
+class PenalisedLogistic(_Penalised):
+    """Logistic regression with a ridge penalty."""
+
+    id, title, position = "logistic", "Logistic regression", 210
+
+    def _solver(self, cost: float) -> Any:
+        from sklearn.linear_model import LogisticRegression  # slow to import, and rarely needed
+
+        return LogisticRegression(C=cost, max_iter=1000)

@@ -1,0 +1,1 @@
+"""Models with a known truth, for the simulations."""

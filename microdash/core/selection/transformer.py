@@ -1,0 +1,37 @@
+"""Selection as a step of a scikit-learn Pipeline."""
+
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator
+from sklearn.feature_selection import SelectorMixin
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from microdash.core.moments import class_moments
+from microdash.core.selection import CRITERIA
+from microdash.errors import InputError
+
+
+class GeneSelector(SelectorMixin, BaseEstimator):
+    """Keep the best `genes` genes by one of microdash's criteria."""
+
+    def __init__(self, genes: int = 50, selection: str = "bss") -> None:
+        self.genes, self.selection = genes, selection
+
+    def fit(self, X: Any, y: Any) -> Self:
+        x, y = validate_data(self, X, y, dtype=np.float64, order="C", force_writeable=True)
+        classes, codes = np.unique(y, return_inverse=True)
+        criterion = CRITERIA[CRITERIA.checked(self.selection)]
+        if len(classes) not in criterion.classes:
+            raise InputError(f"{criterion.title} does not suit {len(classes)} class(es).")
+        self.ranking_ = criterion.choose(class_moments(x, codes, len(classes)), self.genes)
+        return self
+
+    def _get_support_mask(self) -> np.ndarray:
+        check_is_fitted(self)
+        return np.isin(np.arange(self.n_features_in_), self.ranking_)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.required = True
+        return tags

@@ -1,0 +1,1 @@
+"""Classification trees in compiled kernels: growing, pruning and applying them."""

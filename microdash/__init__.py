@@ -1,13 +1,33 @@
 """Classify samples from gene expression when samples are few."""
 
+# ruff: noqa: F403, F405
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from microdash.api import *  # noqa: F403
+    from microdash.api import *
 
 __version__ = "0.1.0"
-__all__ = ["Dataset", "InputError", "read"]  # noqa: F405
+__all__ = [
+    "Dataset",
+    "GeneSelector",
+    "InputError",
+    "Model",
+    "Recipe",
+    "Result",
+    "classifier",
+    "compare",
+    "estimate",
+    "example",
+    "load_model",
+    "load_result",
+    "predict",
+    "read",
+    "search",
+    "simulate",
+    "train",
+    "verdict",
+]
 
 
 def __getattr__(name: str) -> Any:

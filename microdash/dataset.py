@@ -42,6 +42,7 @@ class Reading(Settings):
     only_in_matrix: tuple[str, ...] = ()
     only_in_sheet: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
+    arguments: tuple[str, ...] = ()  # with which the command line reads the same data
 
 
 class Dataset:
@@ -106,8 +107,8 @@ class Dataset:
     def column(self, name: str) -> np.ndarray:
         """An annotation column as categories: spellings unified, merges applied, "" where there is none."""
         categories = unify_spellings(self._column_as_read(name))
-        merges = {_folded(old): new for old, new in self._setup.relabel.get(name, {}).items()}
-        return unify_spellings(merges.get(_folded(category), category) for category in categories)
+        merges = {folded(old): new for old, new in self._setup.relabel.get(name, {}).items()}
+        return unify_spellings(merges.get(folded(category), category) for category in categories)
 
     def __repr__(self) -> str:
         rows, columns = self._values.shape
@@ -143,8 +144,8 @@ class Dataset:
         if unknown := [sample for sample in named if sample not in self._sample_ids]:
             raise InputError(f"The data set has no sample {listing(unknown)}.")
         for column, merges in setup.relabel.items():
-            present = {_folded(category) for category in self._column_as_read(column)}
-            if unknown := [old for old in merges if _folded(old) not in present]:
+            present = {folded(category) for category in self._column_as_read(column)}
+            if unknown := [old for old in merges if folded(old) not in present]:
                 raise InputError(f"The column '{column}' has no class {listing(unknown)}.")
         return setup
 
@@ -154,11 +155,12 @@ def unify_spellings(labels: Iterable[str]) -> np.ndarray:
     tidy = [" ".join(label.split()) for label in labels]
     spelling = dict.fromkeys(NO_LABEL, "")
     for label, _ in Counter(tidy).most_common():
-        spelling.setdefault(_folded(label), label)
-    return np.array([spelling[_folded(label)] for label in tidy], dtype=object)
+        spelling.setdefault(folded(label), label)
+    return np.array([spelling[folded(label)] for label in tidy], dtype=object)
 
 
-def _folded(label: str) -> str:
+def folded(label: str) -> str:
+    """What two spellings of one label have in common."""
     return "".join(label.split()).casefold()
 
 

@@ -22,6 +22,13 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun if number == 1 else plural}"
 
 
+def duration(seconds: float) -> str:
+    for unit, length in (("day", 86400), ("hour", 3600), ("minute", 60)):
+        if seconds >= 1.5 * length:
+            return f"about {counted(round(seconds / length), unit)}"
+    return f"about {counted(max(round(seconds), 1), 'second')}"
+
+
 class Settings(BaseModel):
     """Frozen, validated and JSON. `checked` is the door for values that a user typed."""
 

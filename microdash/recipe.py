@@ -8,6 +8,11 @@ from microdash.errors import Settings
 
 Scale = Literal["logs", "linear", "counts", "intensities"]
 
+_USUAL_STEPS = {
+    "counts": {"min_count": 10},
+    "intensities": {"floor": 100, "ceiling": 16000, "min_fold": 5, "min_range": 500, "base": 10},
+}
+
 
 class Recipe(Settings):
     """The scale decides the logarithm, so values that are already logs cannot be logged again."""
@@ -36,6 +41,13 @@ class Recipe(Settings):
         "donors: their plain mean, for log ratios only; mean: the gene's mean.",
     )
     standardise: bool = Field(True, title="Standardise each sample", description="To mean 0 and variance 1.")
+
+    def on_scale(self, scale: str) -> Self:
+        """The usual steps for another scale, in place of those that suited this one."""
+        if scale == self.scale:
+            return self
+        shared = self.model_dump(include={"max_missing", "impute", "standardise"})
+        return self.checked(scale=scale, **_USUAL_STEPS.get(scale, {}), **shared)
 
     @model_validator(mode="after")
     def _floor_is_below_ceiling(self) -> Self:

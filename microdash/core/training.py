@@ -7,7 +7,10 @@ import numpy as np
 
 from microdash.core.classifiers.base import Classifier, LearningSet, View
 from microdash.core.classifiers.rules import OnlyClass, Rule
+from microdash.core.metrics import pooled_errors
 from microdash.core.moments import Moments, class_moments
+from microdash.core.randomness import generator
+from microdash.core.resampling import Design
 from microdash.core.selection import CRITERIA
 
 
@@ -44,6 +47,10 @@ class Method:
     classifier: Classifier
     genes: int | tuple[int, ...]  # how many to choose, or the positions of genes fixed in advance
     selection: str = "bss"
+
+    @property
+    def size(self) -> int:
+        return len(self.genes) if isinstance(self.genes, tuple) else self.genes
 
 
 @dataclass
@@ -115,10 +122,20 @@ class Labelled:
         rows = np.arange(len(self.y)) if rows is None else rows
         return Learner(self.values, rows, self.y[rows], self.groups[rows])
 
-    def test_calls(self, method: Method, plan: np.ndarray, seed: int) -> np.ndarray:
-        """Splits by samples: the call for each test sample of `plan`, and -1 for the learning samples."""
-        calls = np.full(plan.shape, -1, np.int8)
-        for split, test in enumerate(plan):
-            fitted, inputs = self.learner((~test).nonzero()[0]).fit(method, seed + split)
+    def test_calls(
+        self, method: Method, tested: np.ndarray, seed: int, learned: np.ndarray | None = None
+    ) -> np.ndarray:
+        """Splits by samples: the call for each tested sample, and -1 elsewhere. By default the rest are learned."""
+        calls = np.full(tested.shape, -1, np.int8)
+        for split, (test, learn) in enumerate(zip(tested, ~tested if learned is None else learned, strict=True)):
+            fitted, inputs = self.learner(learn.nonzero()[0]).fit(method, seed + split)
             calls[split, test] = fitted.calls(inputs[test])
         return calls
+
+    def split_errors(self, method: Method, splits: int, seed: int, test_share: float = 1 / 3) -> tuple[float, float]:
+        """Plain and balanced error over random splits, stratified on these labels."""
+        tested = Design(self.y, self.groups).splits(splits, test_share, np.random.default_rng(seed))
+        return pooled_errors(self.test_calls(method, tested, seed), self.y)
+
+    def shuffled(self, seed: int) -> "Labelled":
+        return Labelled(self.values, Design(self.y, self.groups).permuted(generator(seed, "labels")).y, self.groups)

@@ -66,7 +66,7 @@ def read_table(table: Table, request: Request, layout: Layout | None = None) -> 
         id_column: int | None = position(options.gene_column, table.header)
     else:
         id_column = layout.id_column if layout else find_id_column(table, numbers, text_columns, request.sheet_columns)
-        if id_column is not None and table.header[id_column] in options.keep:
+        if id_column is not None and table.header[id_column] in options.as_values:
             id_column = None
     rows, columns = _sides(table, id_column, text_rows, text_columns)
 
@@ -145,7 +145,7 @@ def _set_aside_numeric(genes: Side, samples: Side, by_gene: np.ndarray) -> None:
 
 
 def _correct(rows: Side, columns: Side, id_column: int | None, options: ReadOptions) -> None:
-    for names, is_aside in ((options.set_aside, True), (options.keep, False)):
+    for names, is_aside in ((options.set_aside, True), (options.as_values, False)):
         unknown = set(names)
         for side in (rows, columns) if names else ():
             for index in range(len(side.names)):
@@ -183,7 +183,7 @@ def _check_cells(table: Table, numbers: Numbers, rows: Side, columns: Side) -> N
 def _set_aside_empty(samples: Side, is_number: np.ndarray, genes: Side, options: ReadOptions) -> None:
     """Samples without any value, and spacers: rows and columns with neither a name nor a value."""
     genes.aside |= ~is_number.any(axis=0) & np.array([not name for name in genes.names])
-    is_wanted = np.array([name in options.keep for name in samples.names])
+    is_wanted = np.array([name in options.as_values for name in samples.names])
     samples.aside |= ~is_number.any(axis=1, where=~genes.aside) & ~is_wanted
 
 

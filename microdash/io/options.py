@@ -26,7 +26,7 @@ class ReadOptions(Settings):
     set_aside: tuple[str, ...] = Field(
         (), title="Set aside", description="Names of rows or columns that are annotation, not values."
     )
-    keep: tuple[str, ...] = Field(
+    as_values: tuple[str, ...] = Field(
         (), title="Keep as values", description="Names of rows or columns that were set aside but are values."
     )
     decimal: Literal["point", "comma"] | None = Field(

@@ -31,7 +31,7 @@ def read(
 
     `samples` may be a DataFrame indexed by sample id. `options` are the fields of `ReadOptions`.
     """
-    for name in ("set_aside", "keep", "match"):
+    for name in ("set_aside", "as_values", "match"):
         if isinstance(options.get(name), str):
             options[name] = [options[name]]
     sources = [_source(file) for file in ([path] if isinstance(path, str | os.PathLike) else _listed(path))]

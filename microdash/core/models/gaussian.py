@@ -9,6 +9,7 @@ from scipy.special import ndtr, ndtri
 
 from microdash.core.estimators.bolstering import cloud_losses
 from microdash.core.training import Fitted, Labelled, Values
+from microdash.errors import InputError
 
 _TEST_SAMPLES = 4000
 
@@ -22,6 +23,8 @@ class Population:
         corner = np.ones(genes)
         if shape == "gaussian":
             return cls(ndtri(error) / np.sqrt(genes) * np.array([[corner], [-corner]]))
+        if genes < 2:
+            raise InputError("The mixture model needs at least 2 genes.")
 
         def bayes_error(delta: float) -> float:
             # The best rule asks whether the odd genes' sum and the even genes' sum have the same sign.

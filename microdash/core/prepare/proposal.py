@@ -7,31 +7,22 @@ from microdash.recipe import Recipe
 
 _LARGEST_LOG = 50
 _GENES_TO_STANDARDISE = 1000  # in a small panel, a sample's mean is signal
-_INTENSITY_FLOOR, _INTENSITY_CEILING = 100, 16000
+_INTENSITY_FLOOR = 100
 
 
 def propose_recipe(values: np.ndarray) -> Recipe:
     lowest, highest, skewness, whole, share_above_floor = _describe(values)
-    standardise = values.shape[1] >= _GENES_TO_STANDARDISE
+    logs = Recipe(standardise=values.shape[1] >= _GENES_TO_STANDARDISE)
     if lowest > 0 and skewness > 3:
-        return Recipe(scale="linear", standardise=standardise)
+        return logs.on_scale("linear")
     if highest <= _LARGEST_LOG and not whole:
-        return Recipe(scale="logs", standardise=standardise)
+        return logs
     if whole and lowest == 0:
-        return Recipe(scale="counts", min_count=10, standardise=standardise)
+        return logs.on_scale("counts")
     if lowest >= 0:
-        return Recipe(scale="linear", offset=1 if lowest == 0 else 0, standardise=standardise)
-    if share_above_floor < 0.1:  # scores or differences with a few outliers: the floor would erase them
-        return Recipe(scale="logs", standardise=standardise)
-    return Recipe(
-        scale="intensities",
-        floor=_INTENSITY_FLOOR,
-        ceiling=_INTENSITY_CEILING,
-        min_fold=5,
-        min_range=500,
-        base=10,
-        standardise=standardise,
-    )
+        return logs.on_scale("linear").changed(offset=1 if lowest == 0 else 0)
+    # Scores or differences with a few outliers are no intensities: the floor would erase them.
+    return logs.on_scale("intensities") if share_above_floor > 0.1 else logs
 
 
 @kernel

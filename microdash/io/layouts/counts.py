@@ -36,7 +36,7 @@ def read(rows: list[Row], request: Request) -> Matrix | None:
 def _read_star(rows: list[Row], request: Request) -> Matrix:
     strand = request.options.strand or "unstranded"
     layout = Layout("STAR", annotation_rows=range(min(4, len(rows))), is_complete=True)
-    all_strands = request._replace(options=ReadOptions(keep=tuple(STRANDS)))
+    all_strands = request._replace(options=ReadOptions(as_values=tuple(STRANDS)))
     matrix = read_table(Table(["gene", *STRANDS], rows), all_strands, layout)
     _, forward, reverse = np.nansum(matrix.values, axis=1)
     if not request.options.strand and max(forward, reverse) > 4 * min(forward, reverse):

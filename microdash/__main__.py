@@ -1,0 +1,3 @@
+from microdash.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,49 @@
+"""The `microdash` command. Only the command that was asked for loads its libraries."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+import microdash
+
+COMMANDS = {
+    "serve": "open the dashboard",
+    "compare": "compare classifiers by resampling",
+    "verdict": "ask whether a result can be believed",
+    "estimate": "estimate one classifier's error in several ways",
+    "search": "try every pair or triple of genes",
+    "train": "freeze a classifier into a model file",
+    "predict": "apply a model file to new samples",
+    "simulate": "run a simulation from Braga-Neto (2006)",
+}
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    arguments = list(sys.argv[1:] if arguments is None else arguments)
+    parser = argparse.ArgumentParser(prog="microdash", description=microdash.__doc__)
+    parser.add_argument("--version", action="version", version=f"microdash {microdash.__version__}")
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
+    for name, purpose in COMMANDS.items():
+        command = commands.add_parser(
+            name, help=purpose, description=f"{purpose[0].upper()}{purpose[1:]}.", allow_abbrev=False
+        )
+        if arguments[:1] == [name]:
+            import_module(f"microdash.cli.{'serve' if name == 'serve' else 'studies'}").configure(command, name)
+    given = parser.parse_args(arguments or ["--help"])
+
+    from microdash.errors import InputError
+
+    try:
+        given.action(given)
+    except InputError as error:
+        print(f"microdash: {error}", file=sys.stderr)
+        return 2
+    except BrokenPipeError:  # as under `| head`
+        sys.stdout = None
+    except OSError as error:
+        print(f"microdash: {error.strerror}: {error.filename}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130
+    return 0

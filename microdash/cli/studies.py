@@ -1,0 +1,107 @@
+"""The commands that run a study and print its result."""
+
+import argparse
+import sys
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from tqdm import tqdm
+
+from microdash.cli.data import add_data_flags, load
+from microdash.cli.flags import add_flags, given_values
+from microdash.figures.tables import as_csv, as_text
+from microdash.io.archive import replacing
+from microdash.studies.model import MODEL_FILE, load_model
+from microdash.studies.predict import PredictSpec, predict
+from microdash.studies.result import Result
+from microdash.studies.running import run
+from microdash.studies.search import GeneSearch
+from microdash.studies.simulation import simulations
+from microdash.studies.study import STUDIES, Study
+
+# What to print of the tables that are too wide for a terminal.
+_PRINTED = {
+    "compare": ("summary", "^(method|mean_error|balanced_error|p_against_winner)$"),
+    "estimate": ("summary", "^(title|error|balanced_error|valid|deviation_bound)$"),
+    "search": ("sets", r"^(set|gene_\d|score|rank_\d)$"),
+}
+
+
+def configure(parser: argparse.ArgumentParser, name: str) -> None:
+    if name == "simulate":
+        names = parser.add_subparsers(metavar="NAME", required=True)
+        for id, study in simulations().items():
+            _configure_study(names.add_parser(id, help=study.shows, description=study.shows, allow_abbrev=False), study)
+    elif name == "predict":
+        parser.add_argument("model", metavar="MODEL", help="a file from `microdash train`")
+        add_flags(parser, "settings", PredictSpec)
+        add_data_flags(parser, prepared_here=False)
+        _add_output_flags(parser)
+        parser.set_defaults(action=_predict)
+    else:
+        _configure_study(parser, STUDIES[name])
+
+
+def _configure_study(parser: argparse.ArgumentParser, study: type[Study[Any]]) -> None:
+    add_flags(parser, "settings", study.spec_type)
+    if "label" in study.spec_type.model_fields:
+        add_data_flags(parser, optional=study.id in simulations())
+    output = _add_output_flags(parser)
+    output.add_argument("--jobs", type=int, metavar="N", help="threads to use (default: all cores)")
+    output.add_argument("--scheduler", metavar="ADDRESS", help="send the work to this Dask scheduler")
+    if study.id == "train":
+        output.add_argument(
+            "--model", dest="model_file", type=Path, metavar="FILE", help=f"default: {MODEL_FILE}, in --out if given"
+        )
+    parser.set_defaults(action=partial(_run, study))
+
+
+def _add_output_flags(parser: argparse.ArgumentParser) -> Any:
+    group = parser.add_argument_group("running")
+    group.add_argument("--json", action="store_true", help="print all tables as JSON")
+    group.add_argument("--out", type=Path, metavar="DIR", help="write the tables as CSV, and report.html")
+    return group
+
+
+def _run(study_type: type[Study[Any]], given: argparse.Namespace) -> None:
+    spec = study_type.spec_type.checked(**given_values(given, study_type.spec_type))
+    study = study_type(spec, *([load(given)] if getattr(given, "data", None) else []))
+    if given.out:
+        given.out.mkdir(parents=True, exist_ok=True)  # fail now, not after an hour
+    if isinstance(study, GeneSearch) and not given.scheduler:
+        print(study.forecast(given.jobs), file=sys.stderr)
+    bar = "{percentage:3.0f}% {bar} {remaining} left"
+    with tqdm(total=len(study.chunks), disable=None, leave=False, bar_format=bar, delay=0.3) as progress:
+        result = run(study, given.jobs, given.scheduler, on_part=lambda chunk, part: progress.update())
+    if result.model:
+        path = given.model_file or (given.out or Path()) / MODEL_FILE
+        with replacing(path) as file:
+            file.write(result.model)
+        print(f"Saved the model as {path}.", file=sys.stderr)
+    _show(result, given)
+
+
+def _predict(given: argparse.Namespace) -> None:
+    _show(predict(load_model(given.model), load(given), PredictSpec.checked(**given_values(given, PredictSpec))), given)
+
+
+def _show(result: Result, given: argparse.Namespace) -> None:
+    if given.out:
+        from microdash.figures.report import report
+
+        given.out.mkdir(parents=True, exist_ok=True)
+        for name, table in result.items():
+            (given.out / f"{name}.csv").write_bytes(as_csv(table))
+        (given.out / "report.html").write_text(report(result), "utf-8")
+    if given.json:
+        print(result.to_json())
+        return
+    if result.kind == "verdict":
+        body = "\n\n".join(f"{row.question}\n{row.answer}" for row in result["answers"].itertuples())
+    else:
+        name, columns = _PRINTED.get(result.kind, (next(iter(result)), ""))
+        body = as_text(result[name].filter(regex=columns or ".")).to_string(index=False)
+    text = "\n\n".join([result.answer, body, *(f"Note: {note}" for note in result.notes)])
+    # Names from a file must not be able to steer the terminal.
+    print("".join(character if character.isprintable() or character == "\n" else "?" for character in text))

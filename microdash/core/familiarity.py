@@ -1,0 +1,78 @@
+"""Do new samples look like those that a model was trained on?"""
+
+import hashlib
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from microdash.core.moments import Moments
+from microdash.recipe import Scale
+
+# How far the typical large value may lie outside the training samples' range. Sequencing depth varies most.
+_TOLERANCE: dict[Scale, float] = {"logs": 2, "linear": 5, "intensities": 5, "counts": 100}
+_GENES_LOOKED_AT = 5000
+
+
+@dataclass(frozen=True)
+class Familiarity:
+    """Distance to the nearest class mean over all prepared genes, in units of the training samples' usual distance."""
+
+    means: np.ndarray
+    weights: np.ndarray
+    limit: float
+
+    @classmethod
+    def of(cls, x: np.ndarray, y: np.ndarray, moments: Moments) -> Self:
+        variances = moments.pooled_variance()
+        weights = 1 / (variances + (np.median(variances) or variances.mean() or 1))
+        own = cls(moments.means, weights, 0)._to_each_class(x)[np.arange(len(y)), y]
+        own *= (moments.sizes / (moments.sizes - 1))[y]  # as if each sample had been left out of its class's mean
+        usual = float(np.median(own)) or 1.0
+        spread = 1.4826 * float(np.median(np.abs(own - usual))) / usual
+        return cls(moments.means, weights / usual**2, 1 + max(5 * spread, 0.3))
+
+    def distances(self, x: np.ndarray) -> np.ndarray:
+        return self._to_each_class(x).min(1)
+
+    def _to_each_class(self, x: np.ndarray) -> np.ndarray:
+        weighted = self.means * self.weights
+        squares = (
+            np.einsum("ij,ij,j->i", x, x, self.weights)[:, None] - 2 * x @ weighted.T + np.vecdot(weighted, self.means)
+        )
+        return np.sqrt(squares.clip(0))
+
+
+@dataclass(frozen=True)
+class ValueRange:
+    """The scale of values as read."""
+
+    low: float  # of the samples' 95th percentiles, in absolute value
+    typical: float
+    high: float
+    share_negative: float
+    whole: bool
+
+    @classmethod
+    def of(cls, raw: np.ndarray) -> Self:
+        some = raw[:, :: raw.shape[1] // _GENES_LOOKED_AT + 1]
+        seen = some[~np.isnan(some)]
+        low, typical, high = np.nanquantile(np.nanquantile(np.abs(some), 0.95, axis=1), [0, 0.5, 1]).tolist()
+        return cls(low, typical, high, float((seen < 0).mean()), bool((seen % 1 == 0).all()))
+
+    def difference(self, new: Self, scale: Scale) -> str:
+        """Why `new` is on another scale, or "" if it is not."""
+        if not self.low / _TOLERANCE[scale] <= new.typical <= self.high * _TOLERANCE[scale]:
+            return f"its large values are around {new.typical:,.3g}, and those of the training data around {self.typical:,.3g}"
+        if scale == "counts" and self.whole and not new.whole:
+            return "the training data were whole read counts, and these values are not"
+        shares = sorted([self.share_negative, new.share_negative])
+        if scale != "intensities" and shares[0] == 0 and shares[1] > 0.2:
+            return f"{new.share_negative:.0%} of its values are negative, against {self.share_negative:.0%} in training"
+        return ""
+
+
+def fingerprints(raw: np.ndarray) -> np.ndarray:
+    """A number for each sample, from which its values cannot be recovered."""
+    digests = (hashlib.sha256(np.nan_to_num(row).astype(np.float32).tobytes()).digest()[:8] for row in raw)
+    return np.frombuffer(b"".join(digests), np.int64)

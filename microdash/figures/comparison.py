@@ -1,0 +1,230 @@
+"""A comparison's errors, classes, differences and tuning: figures 4 to 13 of Dudoit et al."""
+
+import numpy as np
+import pandas as pd
+
+from microdash.core.metrics import roc_curve
+from microdash.figures import theme
+from microdash.figures.blocks import Block, Choose, Focus, Plot, Table, Text, View, chosen
+from microdash.figures.theme import colour, figure, line, named, percent, titled
+from microdash.figures.tree import tree_figure
+from microdash.studies.result import Result
+
+_TUNED = {"k": "Neighbours, k", "d": "Blending, d", "leaves": "Leaves", "shrinkage": "Shrinkage", "cost": "Cost, C"}
+_MOST_LINES = 12
+
+
+def winner(result: Result) -> str:
+    summary = result["summary"]
+    return summary.loc[summary["winner"], "method"].iloc[0]
+
+
+def method_choice(result: Result, focus: Focus, default: str | None = None) -> Choose:
+    return chosen(focus, "method", "Classifier", result["summary"]["method"].tolist(), default or winner(result))
+
+
+def leading_methods(result: Result) -> list[tuple[str, str]]:
+    """Titles and colours of the methods that get a line each: the best, when a sweep has too many."""
+    best = result["summary"].nsmallest(_MOST_LINES, "balanced_error").sort_index()
+    return [(title, colour(place)) for place, title in enumerate(best["method"])]
+
+
+def _errors(result: Result, focus: Focus) -> list[Block]:
+    summary, splits = result["summary"], result["splits"]
+    measure = chosen(focus, "measure", "Boxplots of", ["Balanced error", "Error"], "Balanced error")
+    balanced = measure.value == "Balanced error"
+    errors = splits["balanced_error" if balanced else "error"].to_numpy().reshape(len(summary), -1)
+    boxes = [
+        {
+            "type": "box",
+            "orientation": "h",
+            "x": errors[rows].ravel(),
+            "y": rows.repeat(errors.shape[1]),
+            "marker": {"color": shade, "size": 4},
+            "line": {"width": 1.5},
+            "boxmean": True,
+            "width": 0.6,
+            "hoverinfo": "x",
+            "showlegend": False,
+        }
+        for rows, shade in (
+            (np.flatnonzero(~summary["winner"]), theme.MUTED),
+            (np.flatnonzero(summary["winner"]), theme.ACCENT),
+        )
+    ]
+    guessing = summary["guessing_error"].iloc[0]
+    chance = theme.upright(1 - 1 / len(result.data["classes"]) if balanced else guessing, "guessing")
+    plot = figure(
+        boxes,
+        90 + 30 * max(len(summary), 3),
+        xaxis=percent(f"{measure.value} on the test set"),
+        yaxis=named(summary["method"], 48, reverse=True),
+        shapes=[chance],
+        margin={"t": 24, "r": 30},
+    )
+    recall = result["classes"]["recall"].to_numpy().reshape(len(summary), -1)
+    table = summary[["method", "balanced_error", "mean_error", "p_against_winner"]].assign(
+        **{f"Recall: {name}": recall[:, k] for k, name in enumerate(result.data["classes"])}
+    )
+    about_boxes = (
+        f"Each box holds {errors.shape[1]:,} test sets; the dashed line in it is the mean. "
+        "The spread shows how the splits differ. It is not a confidence interval."
+    )
+    about_table = (
+        f"Always guessing the largest class has an error of {guessing:.1%}. Balanced error counts every class equally. "
+        "A classifier with p of 0.05 or more cannot be told apart from the best."
+    )
+    blocks: list[Block] = [
+        measure,
+        Plot("errors", "Test errors", plot, about_boxes),
+        Table("summary", "Classifiers, best first", table.sort_values("balanced_error", kind="stable"), about_table),
+    ]
+    return blocks + _sweep(summary)
+
+
+def _sweep(summary: pd.DataFrame) -> list[Block]:
+    if summary["genes"].nunique() < 2:
+        return []
+    series = summary.groupby(summary["method"].str.replace(r", [\d,]+ genes?", "", regex=True), sort=False)
+    lines = [
+        line(rows["genes"], rows["balanced_error"], str(title), colour(place))
+        for place, (title, rows) in enumerate((title, rows.sort_values("genes")) for title, rows in series)
+    ]
+    genes = titled("Genes", type="log", tickvals=sorted(set(summary["genes"])))
+    return [Plot("sweep", "Error against number of genes", figure(lines, xaxis=genes, yaxis=percent("Balanced error")))]
+
+
+def _classes(result: Result, focus: Focus) -> list[Block]:
+    method, classes = method_choice(result, focus), list(result.data["classes"])
+    confusion = result["confusion"][result["confusion"]["method"] == method.value]
+    counts = confusion["count"].to_numpy().reshape(len(classes), -1)
+    shares = counts / np.maximum(counts.sum(1, keepdims=True), 1)
+    cells = {"type": "heatmap", "z": shares, "zmin": 0, "zmax": 1, "colorscale": theme.SEQUENTIAL, "showscale": False}
+    cells |= {
+        "xgap": 2,
+        "ygap": 2,
+        "texttemplate": "%{z:.0%}",
+        "hovertemplate": "%{y} called %{x}: %{z:.1%}<extra></extra>",
+    }
+    matrix = figure(
+        [cells],
+        max(340, 140 + 32 * len(classes)),
+        xaxis=titled("Called", **named(classes, 16)),
+        yaxis=titled("True class", **named(classes, 16, reverse=True)),
+    )
+    two = len(classes) == 2
+    blocks: list[Block] = [
+        method,
+        Plot("confusion", f"Confusion matrix: {method.value}", matrix, "Shares of each true class.", two),
+    ]
+    if two:
+        positive = chosen(focus, "positive", "Positive class", classes, min(classes, key=result.data["classes"].get))
+        blocks = [positive, *blocks, _roc(result, positive.value, 1 if positive.value == classes[1] else -1)]
+    return [*blocks, Table("confusion", "Calls over all splits", confusion[["class", "call", "count"]])]
+
+
+def _roc(result: Result, positive: str, sign: int) -> Plot:
+    by_method, lines = result["predictions"].groupby("method", observed=True), []
+    for title, shade in leading_methods(result):
+        rows = by_method.get_group(title)
+        false, true = roc_curve(sign * rows["score"].to_numpy(), (rows["class"] == positive).to_numpy())
+        some = np.unique(np.linspace(0, len(false) - 1, 300).astype(int))
+        lines.append(line(false[some], true[some], f"{title} ({np.trapezoid(true, false):.2f})", shade, mode="lines"))
+    axes = {"xaxis": percent("False positives", range=[-0.01, 1]), "yaxis": percent("Positives found", range=[0, 1.01])}
+    legend = {"x": 1, "y": 0, "xanchor": "right", "font": {"size": 10}, "bgcolor": "rgba(255,255,255,0.7)"}
+    caption = "Test scores pooled over the splits, with the area under each curve."
+    return Plot(
+        "roc", f"ROC, with {positive} as positive", figure(lines, **axes, legend=legend, showlegend=True), caption, True
+    )
+
+
+def _differences(result: Result, focus: Focus) -> list[Block]:
+    titles, pairs = result["summary"]["method"], result["differences"]
+    if pairs["p_value"].isna().all():
+        return [Text("Paired differences need at least two classifiers and two splits.")]
+    upper = np.triu_indices(len(titles), 1)
+    points, apart = np.zeros((2, len(titles), len(titles)))
+    points[upper], apart[upper] = 100 * pairs["difference"], pairs["p_value"] < 0.05
+    points, apart = points - points.T, apart + apart.T
+    text = np.strings.add(np.strings.mod("%+.1f", points), np.where(apart, "*", ""))
+    np.fill_diagonal(text, "")
+    cells = {
+        "type": "heatmap",
+        "z": points,
+        "zmid": 0,
+        "colorscale": theme.DIVERGING,
+        "showscale": False,
+        "xgap": 2,
+        "ygap": 2,
+    }
+    cells |= {"text": text.tolist(), "hovertemplate": "%{y} less %{x}: %{text}<extra></extra>"}
+    cells |= {"texttemplate": "%{text}"} if len(titles) <= 16 else {}
+    plot = figure([cells], 200 + 26 * len(titles), xaxis=named(titles, 36), yaxis=named(titles, 36, reverse=True))
+    caption = (
+        "Balanced error of the row less that of the column, in points, on the shared splits. A star marks p under 0.05 by "
+        "a t-test corrected for overlapping splits, for that pair on its own; pairs without one cannot be told apart."
+    )
+    return [
+        Plot("differences", "Paired differences", plot, caption),
+        Table("differences", "All pairs", pairs.sort_values("p_value")),
+    ]
+
+
+def _tuning(result: Result, focus: Focus) -> list[Block]:
+    tuning = result["tuning"]
+    blocks: list[Block] = []
+    leading = tuning[
+        tuning["parameter"].isin(list(_TUNED)) & tuning["method"].isin([title for title, _ in leading_methods(result)])
+    ]
+    for place, ((title, parameter), rows) in enumerate(leading.groupby(["method", "parameter"], sort=False)):
+        shares = rows["value"].round(0 if parameter == "shrinkage" else 2).value_counts(normalize=True).sort_index()
+        bars = {"type": "bar", "y": shares.to_numpy(), "marker": {"color": theme.ACCENT}, "hoverinfo": "y"}
+        values = titled(_TUNED[parameter], **named([f"{value:g}" for value in shares.index]))
+        blocks.append(
+            Plot(
+                f"tuning-{place + 1}",
+                f"What tuning chose: {title}",
+                figure([bars], 240, xaxis=values, yaxis=percent("Splits")),
+                half=True,
+            )
+        )
+    if "tree" in result:
+        caption = "Grown on all samples, to look at. Thresholds are in prepared values; leaves show how many samples they get right."
+        blocks.append(
+            Plot("tree", "The pruned tree", tree_figure(result["tree"], list(result.data["classes"])), caption)
+        )
+    if len(bagged := tuning[tuning["parameter"] == "out_of_bag_error"]):
+        means = bagged.groupby("method", sort=False)["value"].mean().rename("out_of_bag_error").reset_index()
+        table = means.merge(result["summary"][["method", "mean_error"]]).rename(columns={"mean_error": "test_error"})
+        caption = (
+            "Optimistic after selection: the out-of-bag samples helped to choose the genes. Report the test error."
+        )
+        blocks.append(Table("out-of-bag", "Out-of-bag error", table, caption))
+    first = result["summary"]["method"].iloc[0]
+    return [
+        *blocks,
+        Table("genes", "How often each gene was chosen", result["genes"], f"As chosen for {first}.", most_rows=200),
+    ]
+
+
+def _survival(result: Result, focus: Focus) -> list[Block]:
+    samples, levels = result["samples"].dropna(subset="error_rate").groupby("method"), np.linspace(0, 1, 101)
+    lines = []
+    for title, shade in leading_methods(result):
+        correct = 1 - samples.get_group(title)["error_rate"].to_numpy()
+        lines.append(line(levels, (correct >= levels[:, None] - 1e-9).mean(1), title, shade, mode="lines"))
+    axes = {
+        "xaxis": percent("Called correctly at least this often"),
+        "yaxis": percent("Share of samples", rangemode="normal"),
+    }
+    caption = "Of the splits that tested each sample. A curve that stays high on the right gets nearly every sample right every time."
+    return [Plot("survival", "Survival plot", figure(lines, 420, **axes, showlegend=True), caption)]
+
+
+VIEWS = [
+    View("errors", "Errors", _errors),
+    View("survival", "Survival", _survival),
+    View("classes", "Classes", _classes),
+    View("differences", "Differences", _differences),
+    View("tuning", "Tuning and tree", _tuning),
+]

@@ -1,0 +1,118 @@
+"""Heatmaps of samples, with annotation strips, and principal components: figures 1 to 3 of Dudoit et al."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from microdash.figures import theme
+from microdash.figures.theme import Trace, colour, figure, named, plain
+
+MOST_SAMPLES_DRAWN = 1500
+_MOST_TICKS = 40
+_MOST_LEVELS = 16
+_STRIP_PIXELS = 14
+_MISSING = "#e4e7eb"
+
+
+def _levels(column: np.ndarray) -> tuple[list[str], np.ndarray]:
+    """Sorted levels and each sample's, -1 if it has none. A measurement with many values is cut into quarters."""
+    known, codes = column != "", np.full(len(column), -1)
+    numbers = pd.to_numeric(column[known], errors="coerce")
+    if len(set(column[known])) > _MOST_LEVELS and not np.isnan(numbers).any():
+        edges = np.unique(np.quantile(numbers, [0.25, 0.5, 0.75, 1]))
+        codes[known] = np.searchsorted(edges, numbers)
+        return [f"up to {edge:.3g}" for edge in edges], codes
+    levels, codes[known] = np.unique(column[known], return_inverse=True)
+    return levels.tolist(), codes
+
+
+def _with_strips(
+    cells: Trace,
+    ids: Sequence[str],
+    strips: Mapping[str, np.ndarray],
+    order: np.ndarray,
+    height: int,
+    yaxis: dict[str, Any],
+) -> go.Figure:
+    """`cells` has the samples `order` as its columns."""
+    ids, traces = [ids[i] for i in order], [cells]
+    for row, (name, column) in enumerate(strips.items()):
+        levels, codes = _levels(column)
+        shades = [_MISSING, *map(colour, range(len(levels)))]
+        scale = [[(place + end) / len(shades), shade] for place, shade in enumerate(shades) for end in (0, 1)]
+        strip = {"type": "heatmap", "z": codes[order][None].astype(np.int16), "y0": row, "yaxis": "y2", "ygap": 2}
+        strip |= {"zmin": -1.5, "zmax": len(levels) - 0.5, "colorscale": scale, "showscale": False}
+        traces.append(
+            strip
+            | {"text": [[plain(value) for value in column[order]]], "hovertemplate": "%{x}: %{text}<extra></extra>"}
+        )
+        for k, level in enumerate(levels[:_MOST_LEVELS]):  # the key
+            label = f"{name}: {level}" if len(strips) > 1 else level
+            traces.append(
+                theme.dots([None], [None], label, colour(k), [], marker={"color": colour(k), "symbol": "square"})
+            )
+    height += 6 * (len(traces) - len(strips))
+    share = min(_STRIP_PIXELS * len(strips) / (height - 60), 0.4)
+    ticks = {"showticklabels": len(ids) <= _MOST_TICKS, "tickfont": {"size": 9}, "tickangle": -90}
+    return figure(
+        traces,
+        height,
+        xaxis=named(ids, 16, **ticks),
+        yaxis=yaxis | {"domain": [0, 1 - share - 0.01]},
+        yaxis2=named(list(strips), 12, reverse=True, domain=[1 - share, 1], tickfont={"size": 10}),
+        legend={"orientation": "h", "y": 1.01, "yanchor": "bottom", "font": {"size": 10}, "itemclick": False},
+        showlegend=True,
+    )
+
+
+def correlation_heatmap(
+    r: np.ndarray, ids: Sequence[str], strips: Mapping[str, np.ndarray], order: np.ndarray, paper_colours: bool
+) -> go.Figure:
+    order = order[:: -(-len(order) // MOST_SAMPLES_DRAWN)]
+    z, unit, hover = r[np.ix_(order, order)].astype(np.float32), 1, "r = %{z:.2f}"
+    if len(order) > 200:  # as whole percentages it travels four times faster
+        z, unit, hover = (z * 100).round().astype(np.int8), 100, "r = %{z}/100"
+    cells = {
+        "type": "heatmap",
+        "z": z,
+        "zmin": -unit,
+        "zmax": unit,
+        "colorscale": theme.RED_BLACK_GREEN if paper_colours else theme.DIVERGING,
+        "colorbar": theme.colour_bar("r", tickvals=[-unit, 0, unit], ticktext=["−1", "0", "1"]),
+        "hovertemplate": f"%{{x}} and %{{y}}: {hover}<extra></extra>",
+    }
+    ticks = {"showticklabels": len(order) <= _MOST_TICKS, "tickfont": {"size": 9}}
+    return _with_strips(cells, ids, strips, order, 460, named([ids[i] for i in order], 16, reverse=True, **ticks))
+
+
+def gene_heatmap(
+    x: np.ndarray, genes: Sequence[str], ids: Sequence[str], strips: Mapping[str, np.ndarray], order: np.ndarray
+) -> go.Figure:
+    """`x` is samples by genes."""
+    order = order[:: -(-len(order) // MOST_SAMPLES_DRAWN)]
+    z = ((x - x.mean(0)) / np.maximum(x.std(0), 1e-12))[order].T.astype(np.float32)
+    cells = {"type": "heatmap", "z": z, "zmin": -2.5, "zmax": 2.5, "colorscale": theme.DIVERGING}
+    cells |= {"colorbar": theme.colour_bar("z"), "hovertemplate": "%{y} in %{x}: %{z:.1f}<extra></extra>"}
+    rows = named(genes, 22, reverse=True, showticklabels=len(genes) <= 60, tickfont={"size": 9})
+    return _with_strips(cells, ids, strips, order, int(np.clip(130 + 10 * len(genes), 320, 730)), rows)
+
+
+def components(coordinates: np.ndarray, shares: np.ndarray, ids: Sequence[str], column: np.ndarray) -> go.Figure:
+    levels, codes = _levels(column)
+    names, traces = np.array(ids, object), []
+    for k, name in [(-1, "none"), *enumerate(levels)]:
+        if (own := codes == k).any():
+            shade = _MISSING if k < 0 else colour(k)
+            traces.append(
+                theme.dots(
+                    coordinates[own, 0], coordinates[own, -1], name, shade, [f"{id}: {name}" for id in names[own]], 9
+                )
+            )
+    first, second = (
+        theme.titled(f"Component {place} ({share:.0%})") for place, share in ((1, shares[0]), (2, shares[-1]))
+    )
+    legend = {"orientation": "h", "y": 1, "yanchor": "bottom"}
+    return figure(traces, 440, xaxis=first, yaxis=second, showlegend=len(levels) <= _MOST_LEVELS, legend=legend)

@@ -1,0 +1,83 @@
+"""A result as one HTML file that works offline."""
+
+import json
+from functools import cache
+from html import escape
+
+from plotly.offline import get_plotlyjs
+
+from microdash.bundled import ASSETS
+from microdash.figures import comparison, estimates, gene_sets, prediction, samples, simulations, verdict
+from microdash.figures.blocks import Block, Plot, Table, Text, View
+from microdash.figures.tables import as_text
+from microdash.figures.theme import CONFIG
+from microdash.studies.result import Result
+from microdash.studies.study import STUDIES
+
+VIEWS: dict[str, list[View]] = {
+    "compare": comparison.VIEWS + samples.VIEWS,
+    "verdict": verdict.VIEWS,
+    "estimate": estimates.VIEWS,
+    "search": gene_sets.VIEWS,
+    "train": prediction.VIEWS,
+    "predict": prediction.VIEWS,
+    **simulations.VIEWS,
+}
+# The report may run its own scripts, and reach nothing.
+POLICY = "default-src 'none'; script-src 'unsafe-inline' 'unsafe-eval'; style-src 'unsafe-inline'; img-src data: blob:"
+
+_PAGE = """<!doctype html>
+<html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="{policy}"><link rel="icon" href="data:,">
+<title>{title}</title><style>{style}</style></head>
+<body class="report"><h1>{title}</h1><p class="lead">{answer}</p>{notes}
+<div class="blocks">{blocks}</div>
+<h2>Methods</h2><p>{methods}</p>
+<h2>To repeat this</h2><pre>{command}</pre><p class="caption">{versions}</p>
+<script>{plotly}</script>
+<script>for (const plot of document.querySelectorAll("[data-figure]"))
+  Plotly.newPlot(plot, {{...JSON.parse(plot.dataset.figure), config: {config}}});</script>
+</body></html>
+"""
+
+
+@cache
+def _plotly() -> str:
+    return get_plotlyjs()
+
+
+def _html(block: Block) -> str:
+    if isinstance(block, Text):
+        heading = f"<h2>{escape(block.heading)}</h2>" if block.heading else ""
+        return f'<div class="text{" warning" * block.warning}">{heading}<p>{escape(block.text)}</p></div>'
+    if isinstance(block, Plot):
+        content = f'<div data-figure="{escape(block.figure.to_json(validate=False))}"></div>'
+    elif isinstance(block, Table):
+        content = (
+            f'<div class="scroll">{as_text(block.frame.head(block.most_rows)).to_html(index=False, border=0)}</div>'
+        )
+        if len(block.frame) > block.most_rows:
+            content += f'<p class="caption">The first {block.most_rows:,} of {len(block.frame):,} rows.</p>'
+    else:
+        return ""
+    caption = f'<p class="caption">{escape(block.caption)}</p>'
+    return f'<section class="card{" half" * block.half}"><h3>{escape(block.title)}</h3>{content}{caption}</section>'
+
+
+def report(result: Result) -> str:
+    title = STUDIES[result.kind].title if result.kind in STUDIES else "Prediction"
+    if result.data:
+        title += f": {result.data['name']}, by {result.data['label']}"
+    return _PAGE.format(
+        policy=POLICY,
+        title=escape(title),
+        style=(ASSETS / "content.css").read_text("utf-8"),
+        answer=escape(result.answer),
+        notes="".join(f'<p class="note">{escape(note)}</p>' for note in result.notes),
+        blocks="".join(_html(block) for view in VIEWS[result.kind] for block in view.blocks(result, {})),
+        methods=escape(result.methods),
+        command=escape(result.command),
+        versions=escape(", ".join(f"{name} {version}" for name, version in result.versions.items())),
+        plotly=_plotly(),
+        config=json.dumps(CONFIG | {"displayModeBar": "hover"}),
+    )

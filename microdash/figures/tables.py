@@ -1,0 +1,66 @@
+"""Headers and number formats of table columns, and safe CSV."""
+
+import pandas as pd
+
+# These formats mean the same to Python and to the browser's d3.
+PERCENT, COUNT, NUMBER = ".1%", ",.0f", ".3g"
+
+_HEADERS = {
+    "method": "Classifier",
+    "method_1": "Classifier",
+    "method_2": "Against",
+    "title": "Method",
+    "mean_error": "Error",
+    "error_rate": "Error",
+    "p_against_winner": "p against the best",
+    "p_value": "p",
+    "bss_wss": "BSS/WSS",
+    "share_chosen": "Chosen in splits",
+    "share_weak": "Weak calls",
+    "rms": "RMS",
+    "vc_dimension": "VC dimension",
+    "deviation_bound": "SD at most",
+    "association": "Cramér's V",
+    "left_out_error": "Error, batch left out",
+    "chance_error": "Guessing",
+    "together": "Kept together",
+    **{f"rank_{i}": f"Rank {i} alone" for i in (1, 2, 3)},
+}
+_SHARES = ("error", "share", "recall", "vote", "interval", "change", "difference", "deviation_bound")
+
+
+def header(column: str) -> str:
+    """A name with a colon in it comes from the user's file."""
+    if ":" in column:
+        return column.removeprefix(":")
+    return _HEADERS.get(column) or column.replace("_", " ").capitalize()
+
+
+def number_format(column: pd.Series) -> str | None:
+    if column.dtype.kind in "iu":
+        return COUNT
+    if column.dtype.kind != "f":
+        return None
+    return PERCENT if any(word in str(column.name).lower() for word in _SHARES) else NUMBER
+
+
+def as_text(frame: pd.DataFrame) -> pd.DataFrame:
+    def cells(column: pd.Series) -> list[str]:
+        if column.dtype.kind == "b":
+            return ["yes" if value else "" for value in column]
+        spec = number_format(column)
+        return ["" if pd.isna(value) else format(value, spec) if spec else str(value) for value in column]
+
+    text = pd.DataFrame({position: cells(column) for position, (_, column) in enumerate(frame.items())})
+    return text.set_axis([header(str(name)) for name in frame], axis="columns")
+
+
+def _defused(text: object) -> object:
+    """A spreadsheet would run text that starts like a formula."""
+    return f"'{text}" if isinstance(text, str) and text.lstrip().startswith(("=", "+", "-", "@")) else text
+
+
+def as_csv(frame: pd.DataFrame) -> bytes:
+    safe = frame.assign(**{name: column.map(_defused) for name, column in frame.items() if column.dtype.kind == "O"})
+    safe.columns = [_defused(str(name).removeprefix(":")) for name in frame]
+    return safe.to_csv(index=False).encode("utf-8-sig")  # the mark tells Excel that this is UTF-8

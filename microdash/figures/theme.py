@@ -1,0 +1,131 @@
+"""One look for all figures, and users' text made safe for Plotly."""
+
+import html
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import plotly.graph_objects as go
+
+INK, MUTED, GRID, ACCENT, WARNING = "#1f2933", "#7b8794", "#e8ebef", "#0072b2", "#d55e00"
+# Okabe and Ito's colours, then Tol's muted ones; both sets are safe for colour-blind readers.
+PALETTE = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#332288", "#999933")
+PALETTE_REST = ("#882255", "#44aa99", "#aa4499", "#117733", "#ddcc77", "#661100", "#888888", "#000000")
+DIVERGING = [[0, "#2166ac"], [0.25, "#92c5de"], [0.5, "#f7f7f7"], [0.75, "#f4a582"], [1, "#b2182b"]]
+RED_BLACK_GREEN = [[0, "#00ff00"], [0.5, "#000000"], [1, "#ff0000"]]
+SEQUENTIAL = [[0, "#f7fbff"], [0.5, "#6baed6"], [1, "#08306b"]]
+FONT = "system-ui, -apple-system, 'Segoe UI', Roboto, 'Helvetica Neue', Arial, sans-serif"
+CONFIG = {"displayModeBar": False, "showSendToCloud": False, "displaylogo": False, "responsive": True}
+
+_AXIS = {"gridcolor": GRID, "zeroline": False, "automargin": True, "title": {"standoff": 8}}
+_TEMPLATE = {
+    "layout": {
+        "font": {"family": FONT, "size": 12, "color": INK},
+        "paper_bgcolor": "white",
+        "plot_bgcolor": "white",
+        "margin": {"l": 10, "r": 16, "t": 12, "b": 10},
+        "xaxis": _AXIS,
+        "yaxis": _AXIS,
+        "hovermode": "closest",
+        "hoverlabel": {"bgcolor": "white", "bordercolor": MUTED, "font": {"color": INK}},
+        "legend": {"itemclick": "toggle", "itemsizing": "constant"},
+    }
+}
+
+Trace = dict[str, Any]
+
+
+def figure(traces: Iterable[Trace], height: int = 340, **layout: Any) -> go.Figure:
+    # Validation costs more than the rest of a page; the tests validate every figure instead.
+    return go.Figure(
+        {"data": list(traces), "layout": {"template": _TEMPLATE, "height": height, **layout}}, _validate=False
+    )
+
+
+def colour(index: int) -> str:
+    colours = PALETTE + PALETTE_REST
+    return colours[index % len(colours)]
+
+
+def plain(text: object, most: int = 200) -> str:
+    """Plotly reads tags and links in any label."""
+    text = str(text)
+    # Names in a series often differ at the end only.
+    short = text if len(text) <= most else f"{text[: most - most // 3 - 1]}…{text[-(most // 3) :]}"
+    return html.escape(short, quote=False)
+
+
+def titled(title: str, **axis: Any) -> dict[str, Any]:
+    return {"title": {"text": plain(title, 60)}, **axis}
+
+
+def percent(title: str, **axis: Any) -> dict[str, Any]:
+    return titled(title, **{"tickformat": ".0%", "hoverformat": ".1%", "rangemode": "tozero", **axis})
+
+
+def named(names: Sequence[object], most: int = 24, reverse: bool = False, **axis: Any) -> dict[str, Any]:
+    """An axis of positions 0, 1, ... with names as ticks. Plotly would merge repeated names and read some as dates."""
+    ends = [-0.5, len(names) - 0.5]
+    ticks = {"tickvals": list(range(len(names))), "ticktext": [plain(name, most) for name in names]}
+    return {"tickmode": "array", **ticks, "range": ends[::-1] if reverse else ends, "showgrid": False, **axis}
+
+
+def line(x: Any, y: Any, name: str, colour: str, dash: str = "solid", **more: Any) -> Trace:
+    style = {
+        "line": {"color": colour, "dash": dash, "width": 2},
+        "marker": {"size": 5},
+        "hoverlabel": {"namelength": -1},
+    }
+    return {
+        "type": "scatter",
+        "mode": "lines+markers",
+        "x": list(x),
+        "y": list(y),
+        "name": plain(name, 36),
+        **style,
+        **more,
+    }
+
+
+def dots(x: Any, y: Any, name: str, colour: str, labels: Iterable[object], size: int = 8, **more: Any) -> Trace:
+    marker = {"color": colour, "size": size, "line": {"color": "white", "width": 0.5}}
+    hover = {"text": [plain(label) for label in labels], "hovertemplate": "%{text}<extra></extra>"}
+    return {
+        "type": "scatter",
+        "mode": "markers",
+        "x": x,
+        "y": y,
+        "name": plain(name, 24),
+        "marker": marker,
+        **hover,
+        **more,
+    }
+
+
+def colour_bar(title: str, **more: Any) -> dict[str, Any]:
+    return {"title": {"text": title}, "thickness": 10, "len": 0.6, "outlinewidth": 0, **more}
+
+
+def upright(at: float, text: str, colour: str = MUTED) -> dict[str, Any]:
+    """A labelled vertical line, as a layout shape."""
+    label = {"text": plain(text), "textposition": "end", "textangle": 0, "yanchor": "bottom", "xanchor": "center"}
+    position = {"x0": at, "x1": at, "y0": 0, "y1": 1, "yref": "paper"}
+    return {"type": "line", **position, "line": {"color": colour, "dash": "dash", "width": 1.5}, "label": label}
+
+
+def panels(
+    rows: int, columns: int, gap: float = 0.04, gap_y: float = 0.08
+) -> list[tuple[str, dict[str, Any], dict[str, Any]]]:
+    """For each panel, row by row: the suffix of its axes' names, and the two axes."""
+    width, height = (1 - gap * (columns - 1)) / columns, (1 - gap_y * (rows - 1)) / rows
+    found = []
+    for place in range(rows * columns):
+        suffix, (row, column) = str(place + 1) if place else "", divmod(place, columns)
+        left, top = column * (width + gap), 1 - row * (height + gap_y)
+        x = {"domain": [left, min(left + width, 1)], "anchor": f"y{suffix}"}
+        found.append((suffix, x, {"domain": [max(top - height, 0), top], "anchor": f"x{suffix}"}))
+    return found
+
+
+def panel_title(suffix: str, text: str) -> dict[str, Any]:
+    place = {"xref": f"x{suffix} domain", "yref": f"y{suffix} domain", "x": 0.5, "y": 1, "yanchor": "bottom"}
+    return {"text": plain(text), "showarrow": False, **place}

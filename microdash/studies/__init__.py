@@ -1,0 +1,1 @@
+"""One question a file: its spec, and how it is answered."""

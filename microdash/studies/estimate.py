@@ -1,0 +1,102 @@
+"""What do the different error estimators say about one classifier?"""
+
+from typing import Annotated
+
+import numpy as np
+import pandas as pd
+from pydantic import AfterValidator, Field
+
+from microdash.core.estimators import ESTIMATORS, Evidence, Probe, Resampling, Scheme, measure
+from microdash.core.randomness import seeds
+from microdash.dataset import Dataset
+from microdash.studies.options import Choice, Choices, Rare, Several
+from microdash.studies.result import Result
+from microdash.studies.spec import OneMethodSpec
+from microdash.studies.study import DataStudy, Part, genes_phrase, joined
+
+ESTIMATOR_CHOICES = Choices(lambda: [Choice(e.id, e.title, e.help) for e in ESTIMATORS.values()])
+EstimatorId = Annotated[str, AfterValidator(ESTIMATORS.checked)]
+
+
+class EstimateSpec(OneMethodSpec):
+    estimators: Annotated[tuple[EstimatorId, ...], Several, ESTIMATOR_CHOICES] = Field(
+        (), title="Estimators", description="Default: all."
+    )
+    folds: Annotated[int, Rare] = Field(10, ge=2, title="Folds", description="Of cross-validation.")
+    repeats: Annotated[int, Rare] = Field(10, ge=1, le=1000, title="Repeats", description="Of cross-validation.")
+    resamples: Annotated[int, Rare] = Field(100, ge=10, le=100_000, title="Bootstrap resamples")
+    test_share: Annotated[float, Rare] = Field(1 / 3, gt=0, lt=1, title="Hold-out share")
+
+    def memory(self, samples: int, genes: int) -> float:
+        learning_sets = self.resamples + min(self.folds, samples) * self.repeats + 2 * samples
+        return super().memory(samples, genes) + 50.0 * samples * learning_sets
+
+
+class Estimate(DataStudy[EstimateSpec]):
+    id, title, position, spec_type = "estimate", "Error estimators", 30, EstimateSpec
+
+    def __init__(self, spec: EstimateSpec, *data: Dataset) -> None:
+        super().__init__(spec, *data)
+        self.fitting = self.only_method(spec)
+        self.estimators = [ESTIMATORS[id] for id in spec.estimators or ESTIMATORS]
+        self.probes: dict[Scheme, list[Probe]] = {}
+        for probe in dict.fromkeys(probe for estimator in self.estimators for probe in estimator.probes):
+            self.probes.setdefault(probe.scheme, []).append(probe)
+        resampling = Resampling(spec.folds, spec.repeats, spec.resamples, spec.test_share)
+        self.plans = {scheme: resampling.plan(scheme, self.design, spec.seed) for scheme in self.probes}
+        each = self.seconds([self.fitting])
+        self.places = {scheme: self.plan(self._measure, len(plan), each, scheme) for scheme, plan in self.plans.items()}
+
+    def _measure(self, scheme: Scheme, rows: range) -> Part:
+        fit_seeds = seeds(self.spec.seed, scheme, rows.stop)[rows.start :]
+        return measure(self.data, self.fitting, self.probes[scheme], self.plans[scheme][rows], fit_seeds)
+
+    def finish(self, parts: list[Part]) -> Result:
+        y = self.data.y
+        probes = [probe for probes in self.probes.values() for probe in probes]
+        measured = {probe.name: joined(parts[self.places[probe.scheme]], probe.name) for probe in probes}
+        plain = Evidence(y, np.full(len(y), 1 / len(y)), self.plans, measured)
+        balanced = Evidence(y, 1 / np.bincount(y)[y] / len(self.cohort.classes), self.plans, measured)
+        # Equation 2 of Braga-Neto: the variance given the learning set is at most 1 / 4m, for m independent tests.
+        held_out = len(set(self.data.groups[self.plans["holdout"][0] == 0])) if "holdout" in self.plans else np.nan
+        summary = pd.DataFrame(
+            {
+                "estimator": estimator.id,
+                "title": estimator.title,
+                "error": estimator.formula(plain),
+                "balanced_error": estimator.formula(balanced),
+                "valid": estimator.sees_selection or bool(self.spec.gene_list),
+                "deviation_bound": 0.5 / np.sqrt(held_out) if estimator.id == "holdout" else np.nan,
+            }
+            for estimator in self.estimators
+        )
+        self.notes.append(self.data.learner().fit(self.fitting, self.spec.seed)[0].rule.note)
+        self.notes = list(filter(None, self.notes))
+        return self.result({"summary": summary}, self._answer(summary), self._methods())
+
+    def _answer(self, summary: pd.DataFrame) -> str:
+        valid = summary[summary["valid"]]
+        if valid.empty:
+            return (
+                "None of these estimators can see that the genes were chosen on the same samples, so none is the error "
+                "to report. Add cross-validation, or give a gene list from elsewhere."
+            )
+        lead = min(valid.itertuples(), key=lambda row: ESTIMATORS[row.estimator].position)
+        return (
+            f"{lead.title} gives {self.fitting.classifier.title} on {self.fitting.size:,} genes a balanced error of "
+            f"{lead.balanced_error:.1%} (plain error {lead.error:.1%})."
+        )
+
+    def _methods(self) -> str:
+        spec = self.spec
+        text = (
+            f"The error of {self.fitting.classifier.title} on {genes_phrase(self.fitting)} was estimated as in "
+            f"Braga-Neto (2006), with seed {spec.seed}, by: {', '.join(e.title for e in self.estimators)}."
+        )
+        if "cv" in self.plans:
+            text += f" Cross-validation had {min(spec.folds, self.design.units)} stratified folds and {spec.repeats} repeats."
+        if "bootstrap" in self.plans:
+            text += f" The bootstrap was balanced, with {spec.resamples} resamples."
+        return text + (
+            "" if spec.gene_list else " Estimators that resample chose the genes again in each learning set."
+        )

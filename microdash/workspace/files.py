@@ -1,0 +1,76 @@
+"""How the workspace names and writes its files."""
+
+import errno
+import json
+import re
+import secrets
+import shutil
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from microdash.errors import InputError
+from microdash.io.archive import PARTIAL, replacing
+
+ID_LENGTH = 20
+DISK_FULL = "The disk that holds the workspace is full. Nothing stored was damaged: free some space and try again."
+
+
+class NotFound(InputError):
+    pass
+
+
+def is_id(text: str) -> bool:
+    """Only ids that the workspace made itself ever become part of a path."""
+    return re.fullmatch(f"[0-9a-f]{{{ID_LENGTH}}}", text) is not None
+
+
+def new_id() -> str:
+    return secrets.token_hex(ID_LENGTH // 2)
+
+
+def ids_in(folder: Path) -> list[str]:
+    return [entry.name for entry in folder.iterdir() if is_id(entry.name)]
+
+
+def write_json(path: Path, content: Any) -> None:
+    with replacing(path) as file:
+        file.write(json.dumps(content, indent=1).encode())
+
+
+def read_json(path: Path) -> Any:
+    """None if there is no such file."""
+    try:
+        return json.loads(path.read_bytes())
+    except FileNotFoundError:
+        return None
+
+
+def _out_of_sight(folder: Path) -> Path:
+    return folder.with_name(f"{folder.name}.{new_id()}{PARTIAL}")
+
+
+@contextmanager
+def new_folder(folder: Path) -> Iterator[Path]:
+    """A draft to fill, which then appears as `folder`, whole or not at all."""
+    draft = _out_of_sight(folder)
+    draft.mkdir()
+    try:
+        yield draft
+        draft.rename(folder)
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+
+
+def remove_folder(folder: Path) -> None:
+    """At one stroke: what a crash leaves is no longer seen, and the next start clears it."""
+    if folder.exists():
+        shutil.rmtree(folder.rename(_out_of_sight(folder)), ignore_errors=True)
+
+
+def is_disk_full(error: BaseException) -> bool:
+    if isinstance(error, sqlite3.Error):
+        return getattr(error, "sqlite_errorcode", 0) == sqlite3.SQLITE_FULL
+    return isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)

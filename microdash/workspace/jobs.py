@@ -1,0 +1,50 @@
+"""What a worker does with a run."""
+
+import time
+from collections.abc import Callable
+
+from microdash.io import ReadOptions, read_sources
+from microdash.studies.loading import ready
+from microdash.studies.result import Result
+from microdash.workspace.folder import Workspace
+from microdash.workspace.runs import IMPORT, Run
+
+Report = Callable[[float, float | None], None]  # the share done and the seconds left; it may raise to stop the run
+
+
+def carry_out(workspace: Workspace, run: Run, scheduler: str | None, report: Report) -> Result:
+    if run.request.kind == IMPORT:
+        return _import(workspace, run)
+    # The import lane never needs the numerical libraries.
+    from microdash.studies import running
+    from microdash.studies.study import STUDIES, Part
+
+    study_type = STUDIES[run.request.kind]
+    data = [workspace.datasets.open(source.data, source.setup, source.name) for source in run.request.inputs]
+    study = study_type(study_type.spec_type.checked(**run.request.spec), *data)
+    chunks = len(study.chunks)
+    earlier = workspace.runs.parts(run.id, chunks)
+    start, new = time.monotonic(), 0
+
+    def on_part(chunk: int, part: Part) -> None:
+        nonlocal new
+        new += 1
+        workspace.runs.save_part(run.id, chunk, chunks, part)
+        done = len(earlier) + new
+        report(done / chunks, (time.monotonic() - start) / new * (chunks - done))
+
+    return running.run(study, scheduler=scheduler, done=earlier, on_part=on_part)
+
+
+def _import(workspace: Workspace, run: Run) -> Result:
+    spec = run.request.spec
+    if workspace.datasets.find(run.id) is None:  # it may be there from just before a crash
+        matrix = [workspace.uploads.source(upload) for upload in spec["matrix"]]
+        samples, genes = (workspace.uploads.source(spec[role]) if spec[role] else None for role in ("samples", "genes"))
+        options = ReadOptions(**spec["options"])
+        data = read_sources(matrix, samples, genes, options)
+        names = [source.name if source else None for source in (samples, genes)]
+        data = ready(data, [source.name for source in matrix], names[0], names[1], options)
+        if workspace.runs.is_wanted(run.id):
+            workspace.datasets.add(run.id, data)
+    return Result(IMPORT, {}, "", "", spec, "")

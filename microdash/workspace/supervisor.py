@@ -1,0 +1,90 @@
+"""Keep a worker alive for each lane."""
+
+import logging
+import os
+import subprocess
+import sys
+import threading
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import microdash
+from microdash.workspace.folder import Workspace
+from microdash.workspace.queue import LANES, Lane
+from microdash.workspace.worker import STEPPED_ASIDE
+
+MOST_DEATHS = 4
+_GAVE_UP = (
+    f"The worker died {MOST_DEATHS} times at the same point of this run, most likely for lack of memory. Ask for less."
+)
+
+
+class Supervisor:
+    def __init__(self, workspace: Workspace, scheduler: str | None) -> None:
+        self.workspace, self.scheduler = workspace, scheduler
+        self.workers: dict[Lane, subprocess.Popen[bytes]] = {}
+        self._deaths: Counter[tuple[str, float]] = Counter()
+
+    def tend(self) -> None:
+        queue = self.workspace.queue
+        for lane in LANES:
+            if (worker := self.workers.get(lane)) and worker.poll() is not None:
+                self.workers.pop(lane).communicate()
+                if worker.returncode != STEPPED_ASIDE:
+                    self._blame(lane)
+            # The quick lane goes first and alone: it compiles the kernels, and the first page needs the other core.
+            if lane not in self.workers and (lane == "quick" or queue.read("warm") or queue.head(lane)):
+                self.workers[lane] = self._start(lane)
+
+    def _blame(self, lane: Lane) -> None:
+        queue = self.workspace.queue
+        if (run := queue.head(lane)) and (progress := queue.read(f"progress {run}")):
+            queue.post(f"progress {run}", None)  # a worker that dies while starting has not touched the run
+            self._deaths[run, progress[0]] += 1
+            if self._deaths[run, progress[0]] == MOST_DEATHS:
+                del self._deaths[run, progress[0]]
+                self.workspace.runs.end(run, "failed", _GAVE_UP)
+
+    def _start(self, lane: Lane) -> subprocess.Popen[bytes]:
+        # A fresh interpreter, because forking while another thread is inside BLAS hangs.
+        command = [
+            sys.executable,
+            "-P",
+            "-m",
+            "microdash.workspace.worker",
+            str(self.workspace.root),
+            lane,
+            self.scheduler or "",
+        ]
+        paths = [str(Path(microdash.__file__).parents[1]), os.environ.get("PYTHONPATH", "")]
+        environment = os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, paths))}
+        return subprocess.Popen(command, stdin=subprocess.PIPE, env=environment, start_new_session=True)
+
+    def stop(self) -> None:
+        for worker in self.workers.values():
+            worker.kill()
+            worker.communicate()
+
+
+@contextmanager
+def supervised(workspace: Workspace, scheduler: str | None = None) -> Iterator[Supervisor]:
+    supervisor, stopping = Supervisor(workspace, scheduler), threading.Event()
+
+    def keep_tending() -> None:
+        while not stopping.wait(0.1):
+            try:
+                supervisor.tend()
+            except Exception:
+                logging.exception("Could not tend the workers")
+
+    supervisor.tend()
+    thread = threading.Thread(target=keep_tending, daemon=True)
+    thread.start()
+    try:
+        yield supervisor
+    finally:
+        stopping.set()
+        thread.join()
+        supervisor.stop()

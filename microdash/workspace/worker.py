@@ -1,0 +1,129 @@
+"""A warm worker: a process of its own that takes one lane's runs in turn. The supervisor starts it."""
+
+import logging
+import os
+import sys
+import threading
+import time
+from pathlib import Path
+from typing import cast
+
+from microdash.errors import InputError
+from microdash.workspace.files import DISK_FULL, is_disk_full
+from microdash.workspace.folder import Workspace
+from microdash.workspace.jobs import carry_out
+from microdash.workspace.queue import Lane
+
+STEPPED_ASIDE = 75  # an exit code that is nobody's fault
+_IDLE_SECONDS = 0.02
+_QUICK_SECONDS = 2  # a run with longer to go moves to the long lane, once it has had this long to show it
+_HOGGING_SECONDS = 6
+_GRACE_SECONDS = 0.5  # for a cancelled run to reach the end of a chunk
+
+
+class _Cancelled(Exception):
+    pass
+
+
+class _TooLong(Exception):
+    pass
+
+
+class Worker:
+    def __init__(self, workspace: Workspace, lane: Lane, scheduler: str | None = None) -> None:
+        self.workspace, self.lane, self.scheduler = workspace, lane, scheduler
+        self._current: tuple[str, float] | None = None  # the run, and when it started
+        self._changing_run = threading.Lock()
+
+    def take_next(self) -> bool:
+        """False if the lane is empty."""
+        runs, queue = self.workspace.runs, self.workspace.queue
+        id = queue.head(self.lane)
+        move_to: Lane | None = None
+        if id is None:
+            return False
+        self._current = id, time.monotonic()
+        try:
+            if runs.is_wanted(id):
+                self._report(0, None)
+                result = carry_out(self.workspace, runs.get(id), self.scheduler, self._report)
+                self._report(1, 0)
+                runs.finish(id, result)
+        except _Cancelled:
+            pass
+        except _TooLong:
+            move_to = "long"
+        except Exception as error:
+            if runs.is_wanted(id):  # deleting a run pulls its folder away, which is no fault
+                runs.drop_parts(id)
+                runs.end(id, "failed", _explain(error))
+        with self._changing_run:
+            self._current = None
+            queue.advance(self.lane, move_to)
+        return True
+
+    def _report(self, progress: float, seconds_left: float | None) -> None:
+        assert self._current
+        id, started = self._current
+        if not self.workspace.runs.is_wanted(id):
+            raise _Cancelled
+        if self.lane == "quick" and min(time.monotonic() - started, seconds_left or 0) > _QUICK_SECONDS:
+            raise _TooLong
+        self.workspace.queue.post(f"progress {id}", [progress, seconds_left])
+
+    def watch(self) -> None:
+        """A kernel cannot be interrupted, so the process ends when a cancelled or slow run is stuck inside a chunk."""
+        cancelled_at: dict[tuple[str, float], float] = {}
+        while True:
+            time.sleep(0.1)
+            with self._changing_run:
+                if (current := self._current) is None:
+                    continue
+                now = time.monotonic()
+                if self.workspace.runs.is_wanted(current[0]):
+                    if (
+                        self.lane == "quick"
+                        and now - current[1] > _HOGGING_SECONDS
+                        and self.workspace.queue.has_waiting("quick")
+                    ):
+                        self.workspace.queue.advance("quick", "long")
+                        os._exit(STEPPED_ASIDE)
+                elif now - cancelled_at.setdefault(current, now) > _GRACE_SECONDS:
+                    os._exit(STEPPED_ASIDE)
+
+
+def _explain(error: Exception) -> str:
+    if isinstance(error, InputError):
+        return str(error)
+    if is_disk_full(error):
+        return DISK_FULL
+    if isinstance(error, MemoryError):
+        return "The computer ran out of memory. Ask for less, or close other programs."
+    logging.exception("A run failed")
+    return f"microdash met a fault of its own ({type(error).__name__}). The server's log has the details."
+
+
+def _end_with_the_server() -> None:
+    os.read(sys.stdin.fileno(), 1)  # the server holds the other end, and never writes
+    os._exit(0)
+
+
+def main(root: str, lane: str, scheduler: str) -> None:
+    threading.Thread(target=_end_with_the_server, daemon=True).start()
+    if lane == "long" and hasattr(os, "nice"):
+        os.nice(10)  # pages and quick runs come first
+    # Only long runs are worth the trip to a cluster.
+    worker = Worker(Workspace(Path(root)), cast(Lane, lane), scheduler if lane == "long" else None)
+    if lane == "quick":
+        from microdash.studies.warm_up import warm_up
+
+        warm_up()
+        worker.workspace.queue.post("warm", True)
+    threading.Thread(target=worker.watch, daemon=True).start()
+    while True:
+        if not worker.take_next():
+            time.sleep(_IDLE_SECONDS)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

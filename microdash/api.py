@@ -25,7 +25,6 @@ from microdash.studies.simulation import simulations
 from microdash.studies.study import STUDIES
 from microdash.studies.train import Train, TrainSpec
 
-
 File = str | os.PathLike[str]
 
 
@@ -45,27 +44,27 @@ def _study(kind: str, *data: Dataset, jobs: int | None = None, scheduler: str | 
 
 
 def compare(data: Dataset, label: str | None = None, **settings: Any) -> Result:
-    """Compare classifiers over shared splits, such as `compare(data, "class", genes=40, classifiers=["dlda", "knn"])`."""
+    """Compare classifiers on shared splits: `compare(data, "class", genes=40, classifiers=["dlda", "knn"])`."""
     return _study("compare", data, label=label, **settings)
 
 
 def estimate(data: Dataset, label: str | None = None, **settings: Any) -> Result:
-    """Estimate one classifier's error in several ways, such as `estimate(data, "class", estimators=["loo", "b632plus"])`."""
+    """Estimate one classifier's error: `estimate(data, "class", estimators=["loo", "b632plus"])`."""
     return _study("estimate", data, label=label, **settings)
 
 
 def search(data: Dataset, label: str | None = None, **settings: Any) -> Result:
-    """Try every pair or triple of genes, such as `search(data, "class", size=3, candidates=200)`."""
+    """Try every pair or triple of genes: `search(data, "class", size=3, candidates=200)`."""
     return _study("search", data, label=label, **settings)
 
 
 def verdict(data: Dataset, label: str | None = None, **settings: Any) -> Result:
-    """Ask whether the result can be believed, such as `verdict(data, "class", groups="patient")`."""
+    """Ask whether the result can be believed: `verdict(data, "class", groups="patient")`."""
     return _study("verdict", data, label=label, **settings)
 
 
 def train(data: Dataset, label: str | None = None, jobs: int | None = None, **settings: Any) -> Model:
-    """Freeze a classifier with its preparation and genes, such as `train(data, "class", classifier="dlda", genes=40)`."""
+    """Freeze a classifier with its preparation and genes: `train(data, "class", classifier="dlda", genes=40)`."""
     return Train(TrainSpec.checked(label=label, **settings), data).model()
 
 
@@ -84,5 +83,5 @@ def simulate(name: str, data: Dataset | None = None, **settings: Any) -> Result:
 
 
 def classifier(id: str, **parameters: Any) -> Classifier:
-    """A scikit-learn estimator, such as `classifier("knn", k=3)`."""
+    """A scikit-learn estimator: `classifier("knn", k=3)`."""
     return CLASSIFIERS[CLASSIFIERS.checked(id)](**parameters)

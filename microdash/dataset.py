@@ -26,7 +26,9 @@ class Setup(Settings):
     batches: tuple[str, ...] | None = Field(None, title="Batch columns", description="None: those named like one.")
     exclude: tuple[str, ...] = Field((), title="Samples to leave out")
     relabel: dict[str, dict[str, str]] = Field(
-        {}, title="Merged classes", description="For each column, old class to new; an empty name drops the class."
+        default_factory=dict,
+        title="Merged classes",
+        description="For each column, old class to new; an empty name drops the class.",
     )
 
 
@@ -38,7 +40,7 @@ class Reading(Settings):
     orientation: Literal["genes_in_rows", "genes_in_columns"] | None = None
     set_aside: tuple[str, ...] = ()  # rows and columns taken as annotation, not as values
     matched_by: str = ""  # the sample sheet's id column
-    renamed: dict[str, str] = {}  # matrix id to sheet id, where they differ
+    renamed: dict[str, str] = Field(default_factory=dict)  # matrix id to sheet id, where they differ
     only_in_matrix: tuple[str, ...] = ()
     only_in_sheet: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
@@ -108,7 +110,7 @@ class Dataset:
         """An annotation column as categories: spellings unified, merges applied, "" where there is none."""
         categories = unify_spellings(self._column_as_read(name))
         merges = {folded(old): new for old, new in self._setup.relabel.get(name, {}).items()}
-        return unify_spellings(merges.get(folded(category), category) for category in categories)
+        return unify_spellings(merges.get(folded(category), category) for category in map(str, categories))
 
     def __repr__(self) -> str:
         rows, columns = self._values.shape

@@ -7,7 +7,7 @@ from pathlib import Path
 from microdash import api
 from microdash.cli.flags import add_flags, given_values
 from microdash.core.prepare import propose_recipe
-from microdash.dataset import Dataset
+from microdash.dataset import Dataset, Setup
 from microdash.errors import InputError
 from microdash.io import ReadOptions
 from microdash.io.examples import catalogue
@@ -46,7 +46,7 @@ def load(given: argparse.Namespace) -> Dataset:
 def _set_up(data: Dataset, given: argparse.Namespace) -> Dataset:
     if given.setup:
         try:
-            data = data.with_setup(**dict(type(data.setup)()) | json.loads(given.setup))
+            data = data.with_setup(**dict(Setup()) | json.loads(given.setup))
         except (json.JSONDecodeError, TypeError):
             raise InputError("--setup takes a JSON object, as in the command that a report gives.") from None
     if changes := given_values(given, Recipe):

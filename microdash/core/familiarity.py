@@ -63,7 +63,10 @@ class ValueRange:
     def difference(self, new: Self, scale: Scale) -> str:
         """Why `new` is on another scale, or "" if it is not."""
         if not self.low / _TOLERANCE[scale] <= new.typical <= self.high * _TOLERANCE[scale]:
-            return f"its large values are around {new.typical:,.3g}, and those of the training data around {self.typical:,.3g}"
+            return (
+                f"its large values are around {new.typical:,.3g}, and those of the training data around "
+                f"{self.typical:,.3g}"
+            )
         if scale == "counts" and self.whole and not new.whole:
             return "the training data were whole read counts, and these values are not"
         shares = sorted([self.share_negative, new.share_negative])

@@ -74,27 +74,25 @@ class Estimate(NamedTuple):
     high: float
 
 
-def winners_error(sample_errors: np.ndarray, design: Design, rng: np.random.Generator) -> Estimate:
-    """The balanced error to expect from picking the best row of `sample_errors`, methods by samples.
+def winners_error(mistakes: np.ndarray, times: np.ndarray, design: Design, rng: np.random.Generator) -> Estimate:
+    """The balanced error to expect from picking the best row of `mistakes`, methods by samples, in `times` tests.
 
     Each bootstrap picks its winner on the samples drawn and scores it on the others (Tsamardinos et al. 2018).
     """
-    y, drawn = design.y, design.stratified_bootstrap(_BOOTSTRAPS, rng).astype(float)
-    classes = np.unique(y)
-    members = (y[:, None] == classes).astype(float)
-    weights = drawn / (drawn @ members @ members.T)
-    winners = (weights @ sample_errors.T + 1e-12 * rng.random((_BOOTSTRAPS, len(sample_errors)))).argmin(1)
-    left_out = (drawn == 0).astype(float)
-    by_class = share((left_out * sample_errors[winners]) @ members, left_out @ members)
-    as_measured = sample_errors @ members / members.sum(0)
+    y, drawn = np.unique(design.y, return_inverse=True)[1], design.stratified_bootstrap(_BOOTSTRAPS, rng)
+    members = np.eye(y.max() + 1)[y]
+    weights = drawn / ((drawn * times) @ members)[:, y]
+    winners = (weights @ mistakes.T + 1e-12 * rng.random((_BOOTSTRAPS, len(mistakes)))).argmin(1)
+    by_class = class_errors((drawn == 0) * mistakes[winners], (drawn == 0) * times, y)
+    as_measured = class_errors(mistakes, times, y)
     # A class that is too small ever to be left out keeps its measured error.
     usual = share(np.nansum(by_class, axis=0), (~np.isnan(by_class)).sum(0))
     usual = np.where(np.isnan(usual), as_measured[winners].mean(0), usual)
     error = float(as_measured.mean(1).min())
-    if len(sample_errors) > 1:
+    if len(mistakes) > 1:
         error = max(error, float(usual.mean()))
     low, high = np.quantile(np.where(np.isnan(by_class), usual, by_class).mean(1), [0.025, 0.975])
     # Without a single mistake to draw, the bootstrap would claim certainty.
-    units = np.array([len(np.unique(design.unit[y == k])) for k in classes])
-    wilson = wilson_interval(error, len(classes) ** 2 / (1 / units).sum())
+    units = np.array([len(np.unique(design.unit[y == k])) for k in range(y.max() + 1)])
+    wilson = wilson_interval(error, len(units) ** 2 / (1 / units).sum())
     return Estimate(error, min(float(low), wilson[0]), max(float(high), wilson[1]))

@@ -1,8 +1,10 @@
 """How alike samples are."""
 
 import numpy as np
+from scipy.cluster.hierarchy import leaves_list, linkage
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
+from scipy.spatial.distance import squareform
 
 COPY_CORRELATION = 0.99
 COPY_GENES = 50  # over fewer genes, unrelated samples reach that correlation too
@@ -16,6 +18,10 @@ def correlations(x: np.ndarray, centre_genes: bool = False) -> np.ndarray:
     products = centred @ centred.T
     lengths = np.sqrt(products.diagonal()) + 1e-15
     return (products / lengths / lengths[:, None]).clip(-1, 1)
+
+
+def clustering_order(r: np.ndarray) -> np.ndarray:
+    return leaves_list(linkage(squareform(1 - r, checks=False), "average"))
 
 
 def linked_groups(samples: int, links: np.ndarray) -> np.ndarray:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import pandas as pd
 
@@ -38,6 +38,11 @@ class Table:
     half: bool = False
     picks: str = ""  # the column, and URL parameter, that a click on a row sets
     most_rows: int = 2000  # shown; the download has them all
+    content: Any = None  # what a page draws in place of the plain grid
+
+    def __post_init__(self) -> None:
+        if "description" in self.frame and self.frame["description"].eq("").all():
+            self.frame = self.frame.drop(columns="description")
 
 
 @dataclass

@@ -59,12 +59,12 @@ def _errors(result: Result, focus: Focus) -> list[Block]:
         90 + 30 * max(len(summary), 3),
         xaxis=percent(f"{measure.value} on the test set"),
         yaxis=named(summary["method"], 48, reverse=True),
-        shapes=[chance],
+        **chance,
         margin={"t": 24, "r": 30},
     )
     recall = result["classes"]["recall"].to_numpy().reshape(len(summary), -1)
     table = summary[["method", "balanced_error", "mean_error", "p_against_winner"]].assign(
-        **{f"Recall: {name}": recall[:, k] for k, name in enumerate(result.data["classes"])}
+        **{f"Recall: {name}": recall[:, k] for k, name in enumerate(theme.distinct(list(result.data["classes"])))}
     )
     about_boxes = (
         f"Each box holds {errors.shape[1]:,} test sets; the dashed line in it is the mean. "
@@ -130,7 +130,10 @@ def _roc(result: Result, positive: str, sign: int) -> Plot:
         false, true = roc_curve(sign * rows["score"].to_numpy(), (rows["class"] == positive).to_numpy())
         some = np.unique(np.linspace(0, len(false) - 1, 300).astype(int))
         lines.append(line(false[some], true[some], f"{title} ({np.trapezoid(true, false):.2f})", shade, mode="lines"))
-    axes = {"xaxis": percent("False positives", range=[-0.01, 1]), "yaxis": percent("Positives found", range=[0, 1.01])}
+    axes: theme.Layout = {
+        "xaxis": percent("False positives", range=[-0.01, 1]),
+        "yaxis": percent("Positives found", range=[0, 1.01]),
+    }
     legend = {"x": 1, "y": 0, "xanchor": "right", "font": {"size": 10}, "bgcolor": "rgba(255,255,255,0.7)"}
     caption = "Test scores pooled over the splits, with the area under each curve."
     return Plot(
@@ -161,8 +164,9 @@ def _differences(result: Result, focus: Focus) -> list[Block]:
     cells |= {"texttemplate": "%{text}"} if len(titles) <= 16 else {}
     plot = figure([cells], 200 + 26 * len(titles), xaxis=named(titles, 36), yaxis=named(titles, 36, reverse=True))
     caption = (
-        "Balanced error of the row less that of the column, in points, on the shared splits. A star marks p under 0.05 by "
-        "a t-test corrected for overlapping splits, for that pair on its own; pairs without one cannot be told apart."
+        "Balanced error of the row less that of the column, in points, on the shared splits. A star marks p under "
+        "0.05 by a t-test corrected for overlapping splits, for that pair on its own; pairs without one cannot be "
+        "told apart."
     )
     return [
         Plot("differences", "Paired differences", plot, caption),
@@ -178,7 +182,7 @@ def _tuning(result: Result, focus: Focus) -> list[Block]:
     ]
     for place, ((title, parameter), rows) in enumerate(leading.groupby(["method", "parameter"], sort=False)):
         shares = rows["value"].round(0 if parameter == "shrinkage" else 2).value_counts(normalize=True).sort_index()
-        bars = {"type": "bar", "y": shares.to_numpy(), "marker": {"color": theme.ACCENT}, "hoverinfo": "y"}
+        bars = theme.bars(shares.to_numpy(), "", theme.ACCENT, "y", hoverinfo="y")
         values = titled(_TUNED[parameter], **named([f"{value:g}" for value in shares.index]))
         blocks.append(
             Plot(
@@ -189,7 +193,10 @@ def _tuning(result: Result, focus: Focus) -> list[Block]:
             )
         )
     if "tree" in result:
-        caption = "Grown on all samples, to look at. Thresholds are in prepared values; leaves show how many samples they get right."
+        caption = (
+            "Grown on all samples, to look at. Thresholds are in prepared values; leaves show how many samples they "
+            "get right."
+        )
         blocks.append(
             Plot("tree", "The pruned tree", tree_figure(result["tree"], list(result.data["classes"])), caption)
         )
@@ -197,7 +204,8 @@ def _tuning(result: Result, focus: Focus) -> list[Block]:
         means = bagged.groupby("method", sort=False)["value"].mean().rename("out_of_bag_error").reset_index()
         table = means.merge(result["summary"][["method", "mean_error"]]).rename(columns={"mean_error": "test_error"})
         caption = (
-            "Optimistic after selection: the out-of-bag samples helped to choose the genes. Report the test error."
+            "Tends to be optimistic after selection: the out-of-bag samples helped to choose the genes. Report the "
+            "test error."
         )
         blocks.append(Table("out-of-bag", "Out-of-bag error", table, caption))
     first = result["summary"]["method"].iloc[0]
@@ -217,7 +225,10 @@ def _survival(result: Result, focus: Focus) -> list[Block]:
         "xaxis": percent("Called correctly at least this often"),
         "yaxis": percent("Share of samples", rangemode="normal"),
     }
-    caption = "Of the splits that tested each sample. A curve that stays high on the right gets nearly every sample right every time."
+    caption = (
+        "Of the splits that tested each sample. A curve that stays high on the right gets nearly every sample right "
+        "every time."
+    )
     return [Plot("survival", "Survival plot", figure(lines, 420, **axes, showlegend=True), caption)]
 
 

@@ -18,7 +18,7 @@ def gene_by_class(values: np.ndarray, y: np.ndarray, classes: Sequence[str], ids
             "type": "box",
             "x0": k,
             "y": values[y == k],
-            "text": [plain(ids[i]) for i in np.flatnonzero(y == k)],
+            "text": [plain(ids[i]) for i in np.flatnonzero(y == k).tolist()],
             "boxpoints": "all",
             "pointpos": 0,
             "jitter": 0.6,
@@ -34,14 +34,21 @@ def gene_by_class(values: np.ndarray, y: np.ndarray, classes: Sequence[str], ids
 
 def gene_quartiles(x: np.ndarray, y: np.ndarray, classes: Sequence[str], genes: Sequence[str]) -> go.Figure:
     traces = []
-    for k, name in enumerate(classes):
+    for k, name in enumerate(theme.distinct(classes)):
         low, median, high = np.quantile(x[y == k], [0.25, 0.5, 0.75], axis=0)
         bars = {"array": high - median, "arrayminus": median - low, "width": 0, "color": colour(k)}
         places = np.arange(len(genes)) + 0.6 * ((k + 0.5) / len(classes) - 0.5)
         labels = [f"{gene} in {name}: {value:.2f}" for gene, value in zip(genes, median, strict=True)]
-        traces.append(theme.dots(places, median, name, colour(k), labels, error_y=bars, customdata=list(genes)))
-    legend = {"orientation": "h", "y": 1, "yanchor": "bottom", "font": {"size": 10}}
-    return figure(traces, 300, xaxis=named(genes, 12), yaxis=titled("Prepared expression"), legend=legend)
+        traces.append(
+            theme.dots(places, median, name, colour(k), labels, error_y=bars, customdata=list(range(1, len(genes) + 1)))
+        )
+    return figure(
+        traces,
+        288 + 6 * len(classes),
+        xaxis=named(genes, 14),
+        yaxis=titled("Prepared expression"),
+        legend=theme.LEGEND_ABOVE,
+    )
 
 
 def sample_spreads(values: np.ndarray, ids: Sequence[str]) -> go.Figure:
@@ -67,6 +74,6 @@ def error_curves(curves: pd.DataFrame, column: str, count: int) -> go.Figure:
         360,
         xaxis=titled("Genes", type="log", tickvals=[1, 2, 5, 10, 20, 50, 100, 200, 500, 1000]),
         yaxis=percent("Balanced error", range=[-0.02 * top, top]),
-        shapes=[theme.upright(count, "")],
-        legend={"orientation": "h", "y": 1, "yanchor": "bottom", "font": {"size": 11}},
+        **theme.upright(count),
+        legend=theme.LEGEND_ABOVE,
     )

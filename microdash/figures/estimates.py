@@ -9,15 +9,14 @@ from microdash.figures.blocks import Block, Focus, Plot, Table, Text, View
 from microdash.studies.result import Result
 
 _BLIND = (
-    "These score the very samples that chose the genes, so they look far better than the truth. They hold only for genes "
-    "fixed in advance: give a gene list from elsewhere to use them."
+    "These score the very samples that chose the genes, so they look far better than the truth. They hold only for "
+    "genes fixed in advance: give a gene list from elsewhere to use them."
 )
 
 
 def _group(name: str, title: str, rows: pd.DataFrame, top: float, shade: str) -> list[Block]:
     places = np.arange(len(rows))
-    bars = {"type": "bar", "orientation": "h", "x": rows["balanced_error"].to_numpy(), "name": "Balanced error"}
-    bars |= {"marker": {"color": shade}, "width": 0.6, "hoverinfo": "x"}
+    bars = theme.bars(rows["balanced_error"].to_numpy(), "Balanced error", shade, width=0.6, hoverinfo="x")
     plain = theme.dots(rows["error"].to_numpy(), places, "Plain error", theme.INK, [f"{e:.1%}" for e in rows["error"]])
     axes = {
         "xaxis": theme.percent("Estimate", range=[0, top], tickformat=".1~%"),

@@ -7,7 +7,7 @@ import plotly.graph_objects as go
 
 from microdash.figures import theme
 from microdash.figures.blocks import Block, Focus, Plot, Table, Text, View, chosen
-from microdash.figures.theme import Trace, colour, titled
+from microdash.figures.theme import Trace
 from microdash.studies.result import Result
 
 _EASILY_FOUND = 50  # a gene ranked below this would miss a usual single-gene list
@@ -29,16 +29,18 @@ def _scatter(result: Result, number: int) -> go.Figure:
     x, weights = points[[f"value_{i}" for i in places]].to_numpy(), row[[f"weight_{i}" for i in places]].to_numpy(float)
     low, high = x.min(0) - 0.06 * np.ptp(x, axis=0), x.max(0) + 0.06 * np.ptp(x, axis=0)
     edge = _crossings(low, high, weights, row["intercept"])
-    axes = {f"{'xyz'[i - 1]}axis": titled(row[f"gene_{i}"], range=[low[i - 1], high[i - 1]]) for i in places}
+    names = theme.distinct([row[f"gene_{i}"] for i in places], 60 if len(places) == 2 else 20)
+    titles = [{"text": theme.plain(name, 60 if len(places) == 2 else 20)} for name in names]
+    axes = {f"{'xyz'[i]}axis": {"title": title, "range": [low[i], high[i]]} for i, title in enumerate(titles)}
     traces: list[Trace] = []
-    for k, name in enumerate(result.data["classes"]):
+    for name, short, shade in theme.class_styles(result.data["classes"]):
         if (own := (points["class"] == name).to_numpy()).any():
-            trace = theme.dots(
-                x[own, 0], x[own, 1], name, colour(k), points["sample"][own], 9 if len(places) == 2 else 4
-            )
+            trace = theme.dots(x[own, 0], x[own, 1], short, shade, points["sample"][own], 9 if len(places) == 2 else 4)
             traces.append(trace | ({"type": "scatter3d", "z": x[own, 2]} if len(places) == 3 else {}))
     if len(places) == 2:
-        return theme.figure([*traces, theme.line(*edge.T, "Boundary", theme.INK, "dash", mode="lines")], 420, **axes)
+        return theme.figure(
+            [*traces, theme.line(edge[:, 0], edge[:, 1], "Boundary", theme.INK, "dash", mode="lines")], 420, **axes
+        )
     plane = {
         "type": "mesh3d",
         **dict(zip("xyz", edge.T, strict=True)),
@@ -48,7 +50,10 @@ def _scatter(result: Result, number: int) -> go.Figure:
     }
     plane["delaunayaxis"] = "xyz"[np.abs(weights * (high - low)).argmax()]
     return theme.figure(
-        [*traces, plane], 520, scene=axes | {"aspectmode": "cube", "camera": {"eye": {"x": 1.5, "y": 1.5, "z": 0.7}}}
+        [*traces, plane],
+        520,
+        scene=axes | {"aspectmode": "cube", "camera": {"eye": {"x": 1.7, "y": 1.7, "z": 0.8}}},
+        legend=theme.LEGEND_ABOVE,
     )
 
 
@@ -58,8 +63,9 @@ def _sets(result: Result, focus: Focus) -> list[Block]:
     table = sets.filter(regex=r"^(set|gene_\d|score|rank_\d)$")
     table = table.assign(hidden_gene=table.filter(like="rank_").max(axis="columns") > _EASILY_FOUND)
     about = (
-        "The score ranks sets; it is not an error to report, since the search picked the lowest. Ranks are by BSS/WSS for "
-        f"each gene alone. A hidden gene ranks below {_EASILY_FOUND}, so a single-gene test would miss the set."
+        "The score ranks sets; it is not an error to report, since the search picked the lowest. Ranks are by "
+        f"BSS/WSS for each gene alone. A hidden gene ranks below {_EASILY_FOUND}, so a single-gene test would miss "
+        "the set."
     )
     last, best = greedy["score"].iloc[-1], sets["score"].iloc[0]
     outcome = "as good as the best set" if last <= best + 1e-9 else f"where the exhaustive search reaches {best:.3g}"
@@ -73,12 +79,16 @@ def _sets(result: Result, focus: Focus) -> list[Block]:
         ),
         Table("sets", "The best sets", table, about, picks="set"),
         Text(
-            f"Adding the best gene at each step gives {' with '.join(greedy['gene'])}, which scores {last:.3g}, {outcome}.",
+            f"Adding the best gene at each step gives {' with '.join(greedy['gene'])}, which scores {last:.3g}, "
+            f"{outcome}.",
             "Greedy forward selection",
         ),
     ]
     if "folds" in result:
-        about = "The search was repeated without each fold, and its winner tested on that fold. Winners that differ show how unstable the choice is."
+        about = (
+            "The search was repeated without each fold, and its winner tested on that fold. Winners that differ show "
+            "how unstable the choice is."
+        )
         blocks.append(Table("folds", "Validation", result["folds"], about))
     return blocks
 

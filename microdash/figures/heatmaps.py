@@ -14,6 +14,7 @@ MOST_SAMPLES_DRAWN = 1500
 _MOST_TICKS = 40
 _MOST_LEVELS = 16
 _STRIP_PIXELS = 14
+_KEY_LETTERS = 52
 _MISSING = "#e4e7eb"
 
 
@@ -38,34 +39,43 @@ def _with_strips(
     yaxis: dict[str, Any],
 ) -> go.Figure:
     """`cells` has the samples `order` as its columns."""
-    ids, traces = [ids[i] for i in order], [cells]
+    ids, traces, key, colours_used = [ids[i] for i in order], [cells], [], 0
     for row, (name, column) in enumerate(strips.items()):
         levels, codes = _levels(column)
-        shades = [_MISSING, *map(colour, range(len(levels)))]
+        shades = [_MISSING, *(colour(colours_used + k) for k in range(len(levels)))]
+        colours_used += len(levels)
         scale = [[(place + end) / len(shades), shade] for place, shade in enumerate(shades) for end in (0, 1)]
         strip = {"type": "heatmap", "z": codes[order][None].astype(np.int16), "y0": row, "yaxis": "y2", "ygap": 2}
         strip |= {"zmin": -1.5, "zmax": len(levels) - 0.5, "colorscale": scale, "showscale": False}
-        traces.append(
-            strip
-            | {"text": [[plain(value) for value in column[order]]], "hovertemplate": "%{x}: %{text}<extra></extra>"}
-        )
-        for k, level in enumerate(levels[:_MOST_LEVELS]):  # the key
-            label = f"{name}: {level}" if len(strips) > 1 else level
-            traces.append(
-                theme.dots([None], [None], label, colour(k), [], marker={"color": colour(k), "symbol": "square"})
-            )
-    height += 6 * (len(traces) - len(strips))
-    share = min(_STRIP_PIXELS * len(strips) / (height - 60), 0.4)
-    ticks = {"showticklabels": len(ids) <= _MOST_TICKS, "tickfont": {"size": 9}, "tickangle": -90}
+        strip |= {"text": [[plain(value) for value in column[order]]], "hovertemplate": "%{x}: %{text}<extra></extra>"}
+        traces.append(strip)
+        key += _key_lines(name if len(strips) > 1 else "", levels, shades[1:])
+    share, above = min(_STRIP_PIXELS * len(strips) / (height - 60), 0.4), 10 + 14 * len(key)
+    ticks: theme.Layout = {"showticklabels": len(ids) <= _MOST_TICKS, "tickfont": {"size": 9}, "tickangle": -90}
+    corner = {"xref": "paper", "yref": "paper", "x": 0, "y": 1, "xanchor": "left", "yanchor": "bottom", "align": "left"}
     return figure(
         traces,
-        height,
+        height + above,
         xaxis=named(ids, 16, **ticks),
         yaxis=yaxis | {"domain": [0, 1 - share - 0.01]},
         yaxis2=named(list(strips), 12, reverse=True, domain=[1 - share, 1], tickfont={"size": 10}),
-        legend={"orientation": "h", "y": 1.01, "yanchor": "bottom", "font": {"size": 10}, "itemclick": False},
-        showlegend=True,
+        annotations=[corner | {"text": "<br>".join(key), "showarrow": False, "font": {"size": 10}}],
+        margin={"t": above},
     )
+
+
+def _key_lines(name: str, levels: list[str], shades: list[str]) -> list[str]:
+    """As text, because a legend with this many entries would squeeze the picture."""
+    if len(levels) > _MOST_LEVELS:
+        return [f"{plain(name, 24)}: {len(levels)} values; hover to see them"]
+    lines, used = [f"{plain(name, 14)}: " if name else ""], min(len(name), 14)
+    for level, shade in zip(theme.distinct(levels), shades, strict=True):
+        length = min(len(level), 24) + 4
+        if used + length > _KEY_LETTERS:
+            lines, used = [*lines, ""], 0
+        lines[-1] += f'<span style="color:{shade}">■</span> {plain(level, 24)}  '
+        used += length
+    return lines
 
 
 def correlation_heatmap(
@@ -84,8 +94,8 @@ def correlation_heatmap(
         "colorbar": theme.colour_bar("r", tickvals=[-unit, 0, unit], ticktext=["−1", "0", "1"]),
         "hovertemplate": f"%{{x}} and %{{y}}: {hover}<extra></extra>",
     }
-    ticks = {"showticklabels": len(order) <= _MOST_TICKS, "tickfont": {"size": 9}}
-    return _with_strips(cells, ids, strips, order, 460, named([ids[i] for i in order], 16, reverse=True, **ticks))
+    ticks: theme.Layout = {"showticklabels": len(order) <= _MOST_TICKS, "tickfont": {"size": 9}}
+    return _with_strips(cells, ids, strips, order, 420, named([ids[i] for i in order], 16, reverse=True, **ticks))
 
 
 def gene_heatmap(
@@ -103,7 +113,7 @@ def gene_heatmap(
 def components(coordinates: np.ndarray, shares: np.ndarray, ids: Sequence[str], column: np.ndarray) -> go.Figure:
     levels, codes = _levels(column)
     names, traces = np.array(ids, object), []
-    for k, name in [(-1, "none"), *enumerate(levels)]:
+    for k, name in [(-1, "none"), *enumerate(theme.distinct(levels))]:
         if (own := codes == k).any():
             shade = _MISSING if k < 0 else colour(k)
             traces.append(
@@ -114,5 +124,6 @@ def components(coordinates: np.ndarray, shares: np.ndarray, ids: Sequence[str], 
     first, second = (
         theme.titled(f"Component {place} ({share:.0%})") for place, share in ((1, shares[0]), (2, shares[-1]))
     )
-    legend = {"orientation": "h", "y": 1, "yanchor": "bottom"}
-    return figure(traces, 440, xaxis=first, yaxis=second, showlegend=len(levels) <= _MOST_LEVELS, legend=legend)
+    return figure(
+        traces, 440, xaxis=first, yaxis=second, showlegend=len(levels) <= _MOST_LEVELS, legend=theme.LEGEND_ABOVE
+    )

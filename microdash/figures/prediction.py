@@ -16,21 +16,16 @@ def _calls(result: Result, focus: Focus) -> list[Block]:
         votes = result["votes"]["vote"].to_numpy().reshape(len(calls), -1)
         order = np.lexsort((-votes.max(1), votes.argmax(1)))
         bars = [
-            {
-                "type": "bar",
-                "y": votes[order, k],
-                "name": theme.plain(name, 20),
-                "marker": {"color": theme.colour(k), "line": {"width": 0}},
-            }
-            for k, name in enumerate(classes)
+            theme.bars(votes[order, k], short, shade, "y")
+            for k, (_, short, shade) in enumerate(theme.class_styles(classes))
         ]
-        ticks = {"showticklabels": len(calls) <= 60, "tickangle": -90, "tickfont": {"size": 9}}
+        ticks: theme.Layout = {"showticklabels": len(calls) <= 60, "tickangle": -90, "tickfont": {"size": 9}}
         samples = theme.titled("Samples, by call", **theme.named(calls["sample"][order], 16, **ticks))
         gap = 0.15 if len(calls) <= _MOST_BARS else 0
         plot = theme.figure(bars, 320, xaxis=samples, yaxis=theme.percent("Vote"), barmode="stack", bargap=gap)
         about = (
-            f"No call: the best class has under {result.spec['threshold']:.0%} of the vote. Distance is to the nearest class, "
-            "where a usual training sample has 1. Discriminant rules vote near 100% even when wrong."
+            f"No call: the best class has under {result.spec['threshold']:.0%} of the vote. Distance is to the "
+            "nearest class, where a usual training sample has 1. Discriminant rules vote near 100% even when wrong."
         )
         unused = [column for column in ("share_missing", "in_training") if not calls[column].any()]
         blocks += [

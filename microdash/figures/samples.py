@@ -8,7 +8,7 @@ from microdash.errors import listing
 from microdash.figures import theme
 from microdash.figures.blocks import Block, Focus, Plot, Table, View
 from microdash.figures.comparison import leading_methods, method_choice
-from microdash.figures.theme import colour, dots, figure, line, named, percent
+from microdash.figures.theme import dots, figure, line, named, percent
 from microdash.studies.result import Result
 
 _MOST_TICKS = 75
@@ -19,14 +19,14 @@ def answer(result: Result) -> str:
     missed = hardest[hardest["error_rate"] > 0]
     if missed.empty:
         return "Every sample was called correctly every time."
-    text = f"The hardest samples, averaged over the classifiers, are {listing(missed['sample'].head(3))}."
+    text = f"The hardest samples, averaged over the classifiers, are {', '.join(missed['sample'].head(3))}."
     if len(suspects := hardest.loc[hardest["possibly_mislabelled"], "sample"]):
         text += f" Check the labels of {listing(suspects, 5)}: most calls agree on another class."
     return text
 
 
 def _sample_axis(ids: pd.Series, **axis: object) -> dict[str, object]:
-    ticks = {"showticklabels": len(ids) <= _MOST_TICKS, "tickangle": -90, "tickfont": {"size": 9}}
+    ticks: theme.Layout = {"showticklabels": len(ids) <= _MOST_TICKS, "tickangle": -90, "tickfont": {"size": 9}}
     return theme.titled("Samples, by class", **named(ids, 14, **ticks), **axis)
 
 
@@ -43,7 +43,7 @@ def _votes(result: Result, focus: Focus) -> list[Block]:
     quartiles = rows[["vote_low", "vote_median", "vote_high"]].to_numpy(float)
     low, median, high = (prediction_strength(quartiles) if is_golub else quartiles).T
     traces = []
-    for k, name in enumerate(result.data["classes"]):
+    for name, short, shade in theme.class_styles(result.data["classes"]):
         own = np.flatnonzero(rows["class"] == name)
         correct, ids = 1 - rows["error_rate"].to_numpy()[own], rows["sample"][own].tolist()
         labels = [f"{id}: {c:.0%} correct, median {m:.2f}" for id, c, m in zip(ids, correct, median[own], strict=True)]
@@ -51,13 +51,13 @@ def _votes(result: Result, focus: Focus) -> list[Block]:
             "array": (high - median)[own],
             "arrayminus": (median - low)[own],
             "width": 0,
-            "color": colour(k),
+            "color": shade,
             "thickness": 1.2,
         }
-        shared = {"customdata": ids, "legendgroup": str(k), "cliponaxis": False}
+        shared = {"customdata": ids, "legendgroup": shade, "cliponaxis": False}
         traces += [
-            dots(own, correct, name, colour(k), labels, yaxis="y2", **shared),
-            dots(own, median[own], name, colour(k), labels, 6, error_y=bars, showlegend=False, **shared),
+            dots(own, correct, short, shade, labels, yaxis="y2", **shared),
+            dots(own, median[own], short, shade, labels, 6, error_y=bars, showlegend=False, **shared),
         ]
     weak = {"type": "line", "xref": "paper", "x0": 0, "x1": 1, "y0": WEAK_PREDICTION, "y1": WEAK_PREDICTION}
     plot = figure(
@@ -72,7 +72,10 @@ def _votes(result: Result, focus: Focus) -> list[Block]:
     )
     caption = "Above: the share of correct calls when a sample was tested. Below: the median and quartiles of its vote."
     caption += " Golub et al. make no call under the dashed line." if is_golub else ""
-    about_list = "Averaged over the classifiers. Possibly mislabelled: most calls agree on one other class, though its own class is easy."
+    about_list = (
+        "Averaged over the classifiers; Golub's vote, which prepares samples differently, counts only when alone. "
+        "Possibly mislabelled: most calls agree on one other class, though the sample's own class is easy."
+    )
     return [
         method,
         Plot("votes", f"Calls and votes: {method.value}", plot, caption, picks="sample"),
@@ -92,12 +95,12 @@ def _error_map(result: Result, focus: Focus) -> list[Block]:
         dots(
             own,
             np.full(len(own), -1),
-            name,
-            colour(k),
+            short,
+            shade,
             [name] * len(own),
-            marker={"symbol": "square", "color": colour(k), "size": 8},
+            marker={"symbol": "square", "color": shade, "size": 8},
         )
-        for k, name in enumerate(classes)
+        for name, short, shade in theme.class_styles(classes)
         for own in [np.flatnonzero(first["class"] == name)]
     ]
     plot = figure(
@@ -105,7 +108,7 @@ def _error_map(result: Result, focus: Focus) -> list[Block]:
         190 + 24 * len(titles) + 8 * len(classes),
         xaxis=_sample_axis(first["sample"]),
         yaxis=named(titles, 36) | {"range": [len(titles) - 0.5, -1.5]},
-        legend={"orientation": "h", "y": 1, "yanchor": "bottom"},
+        legend=theme.LEGEND_ABOVE,
     )
     caption = "A dark column is a sample that every classifier misses; a dark row is a weak classifier."
     table = samples.drop(columns="classifier").sort_values("error_rate", ascending=False, kind="stable")
@@ -140,7 +143,10 @@ def _threshold(result: Result, focus: Focus) -> list[Block]:
         "xaxis": percent("Share of samples called", rangemode="normal"),
         "yaxis": percent("Correct among them", rangemode="normal"),
     }
-    caption = "From right to left, the vote needed for a call rises: fewer samples are called, and more of those calls are right."
+    caption = (
+        "From right to left, the vote needed for a call rises: fewer samples are called, and more of those calls are "
+        "right."
+    )
     return [
         Plot("threshold", "Accuracy against the share called", figure(lines, 400, **axes, showlegend=True), caption),
         Table("threshold", "At each threshold", pd.concat(tables)),
@@ -154,25 +160,16 @@ def one_sample(result: Result, sample: str) -> list[Block]:
     counts = rows.groupby(["method", "call"], observed=False).size().unstack().loc[titles, classes].to_numpy()
     shares = counts / np.maximum(counts.sum(1, keepdims=True), 1)
     bars = [
-        {
-            "type": "bar",
-            "orientation": "h",
-            "x": shares[:, k],
-            "name": theme.plain(name, 16),
-            "marker": {"color": colour(k)},
-        }
-        for k, name in enumerate(classes)
+        theme.bars(shares[:, k], short, shade)
+        for k, (_, short, shade) in enumerate(theme.class_styles(classes))
         if counts[:, k].any()
     ]
     axes = {"xaxis": percent("Share of its tests"), "yaxis": named(titles, 30, reverse=True)}
-    legend = {"orientation": "h", "y": 1, "yanchor": "bottom", "traceorder": "normal"}
-    plot = figure(bars, 120 + 20 * len(titles), **axes, barmode="stack", showlegend=True, legend=legend)
+    plot = figure(bars, 90 + 20 * max(len(titles), len(bars)), **axes, barmode="stack", showlegend=True)
     neighbours = result["neighbours"][result["neighbours"]["sample"] == sample].drop(columns="sample")
     return [
-        Plot("calls", f"What {sample} was called", plot, half=True),
-        Table(
-            "neighbours", "Its nearest neighbours", neighbours, "Over the best genes, chosen on all samples.", half=True
-        ),
+        Plot("calls", f"What {sample} was called", plot),
+        Table("neighbours", "Its nearest neighbours", neighbours, "Over the best genes, chosen on all samples."),
     ]
 
 

@@ -1,7 +1,9 @@
 """One look for all figures, and users' text made safe for Plotly."""
 
 import html
+import re
 from collections.abc import Iterable, Sequence
+from itertools import takewhile
 from typing import Any
 
 import plotly.graph_objects as go
@@ -16,7 +18,14 @@ SEQUENTIAL = [[0, "#f7fbff"], [0.5, "#6baed6"], [1, "#08306b"]]
 FONT = "system-ui, -apple-system, 'Segoe UI', Roboto, 'Helvetica Neue', Arial, sans-serif"
 CONFIG = {"displayModeBar": False, "showSendToCloud": False, "displaylogo": False, "responsive": True}
 
-_AXIS = {"gridcolor": GRID, "zeroline": False, "automargin": True, "title": {"standoff": 8}}
+_AXIS = {
+    "gridcolor": GRID,
+    "zeroline": False,
+    "automargin": True,
+    "ticks": "",
+    "ticklabelstandoff": 3,
+    "title": {"standoff": 8, "font": {"size": 12}},
+}
 _TEMPLATE = {
     "layout": {
         "font": {"family": FONT, "size": 12, "color": INK},
@@ -31,7 +40,10 @@ _TEMPLATE = {
     }
 }
 
+LEGEND_ABOVE = {"orientation": "h", "y": 1, "yanchor": "bottom", "traceorder": "normal", "font": {"size": 11}}
+
 Trace = dict[str, Any]
+Layout = dict[str, Any]
 
 
 def figure(traces: Iterable[Trace], height: int = 340, **layout: Any) -> go.Figure:
@@ -54,6 +66,33 @@ def plain(text: object, most: int = 200) -> str:
     return html.escape(short, quote=False)
 
 
+def _shared_words(texts: list[str]) -> int:
+    """The length of the whole words that all texts start with."""
+    shared = "".join(
+        letters[0] for letters in takewhile(lambda letters: len(set(letters)) == 1, zip(*texts, strict=False))
+    )
+    return len(re.sub(r"[^\W_]*$", "", shared))
+
+
+def distinct(names: Sequence[object], most: int = 24) -> list[str]:
+    """Long names lose what they all share first, so that what tells them apart is what remains."""
+    texts = [str(name) for name in names]
+    if len(set(texts)) < 2 or max(map(len, texts)) <= most:
+        return texts
+    start = _shared_words(texts)
+    end = _shared_words([text[start:][::-1] for text in texts])
+    start = (
+        len(re.sub(r"[^\W_]*[\W_]*$", "", texts[0][:start])) if max(map(len, texts)) - start - end < most / 2 else start
+    )
+    return ["…" * bool(start) + text[start : len(text) - end] + "…" * bool(end) for text in texts]
+
+
+def class_styles(classes: Iterable[str]) -> list[tuple[str, str, str]]:
+    """For each class, its name, its name in a legend, and the colour that it keeps everywhere."""
+    names = list(classes)
+    return [(name, short, colour(k)) for k, (name, short) in enumerate(zip(names, distinct(names), strict=True))]
+
+
 def titled(title: str, **axis: Any) -> dict[str, Any]:
     return {"title": {"text": plain(title, 60)}, **axis}
 
@@ -65,7 +104,8 @@ def percent(title: str, **axis: Any) -> dict[str, Any]:
 def named(names: Sequence[object], most: int = 24, reverse: bool = False, **axis: Any) -> dict[str, Any]:
     """An axis of positions 0, 1, ... with names as ticks. Plotly would merge repeated names and read some as dates."""
     ends = [-0.5, len(names) - 0.5]
-    ticks = {"tickvals": list(range(len(names))), "ticktext": [plain(name, most) for name in names]}
+    most = most if axis.get("showticklabels", True) else 200  # then only hovering shows them
+    ticks = {"tickvals": list(range(len(names))), "ticktext": [plain(name, most) for name in distinct(names, most)]}
     return {"tickmode": "array", **ticks, "range": ends[::-1] if reverse else ends, "showgrid": False, **axis}
 
 
@@ -101,15 +141,22 @@ def dots(x: Any, y: Any, name: str, colour: str, labels: Iterable[object], size:
     }
 
 
+def bars(values: Any, name: str, colour: str, along: str = "x", **more: Any) -> Trace:
+    """One for each of the positions 0, 1, ..."""
+    shape = {along: values, "orientation": "h" if along == "x" else "v"}
+    return {"type": "bar", **shape, "name": plain(name, 36), "marker": {"color": colour, "line": {"width": 0}}, **more}
+
+
 def colour_bar(title: str, **more: Any) -> dict[str, Any]:
-    return {"title": {"text": title}, "thickness": 10, "len": 0.6, "outlinewidth": 0, **more}
+    return {"title": {"text": f"{title}<br> "}, "thickness": 10, "len": 0.6, "outlinewidth": 0, **more}
 
 
-def upright(at: float, text: str, colour: str = MUTED) -> dict[str, Any]:
-    """A labelled vertical line, as a layout shape."""
-    label = {"text": plain(text), "textposition": "end", "textangle": 0, "yanchor": "bottom", "xanchor": "center"}
-    position = {"x0": at, "x1": at, "y0": 0, "y1": 1, "yref": "paper"}
-    return {"type": "line", **position, "line": {"color": colour, "dash": "dash", "width": 1.5}, "label": label}
+def upright(at: float, text: str = "", colour: str = MUTED) -> dict[str, Any]:
+    """The layout entries for a labelled vertical line."""
+    style = {"color": colour, "dash": "dash", "width": 1.5}
+    label = {"text": plain(text), "x": at, "y": 1, "yref": "paper", "yanchor": "bottom", "showarrow": False}
+    shape = {"type": "line", "x0": at, "x1": at, "y0": 0, "y1": 1, "yref": "paper", "line": style}
+    return {"shapes": [shape], "annotations": [label] if text else []}
 
 
 def panels(

@@ -26,15 +26,22 @@ def tree_figure(nodes: pd.DataFrame, classes: list[str]) -> go.Figure:
         y += [row[parent], row[node], row[node], None]
         rule = f"{plain(nodes['gene'][parent], 14)}<br>{'≤' if lower else '>'} {nodes['threshold'][parent]:.3g}"
         labels.append(
-            {"x": depth[parent] + 0.5, "y": row[node], "text": rule, "showarrow": False, "font": {"size": 11}}
+            {
+                "x": depth[parent] + 0.5,
+                "y": row[node],
+                "text": rule,
+                "showarrow": False,
+                "font": {"size": 11},
+                "bgcolor": "white",
+            }
         )
-    leaves = nodes[is_leaf]
+    leaves, short = nodes[is_leaf], dict(zip(classes, theme.distinct(classes, 18), strict=True))
     ends = {
         "type": "scatter",
         "mode": "markers+text",
         "x": depth[is_leaf],
         "y": row[is_leaf],
-        "text": [f" {plain(leaf.call, 18)} ({leaf.correct}/{leaf.samples})" for leaf in leaves.itertuples()],
+        "text": [f" {plain(short[leaf.call], 18)} ({leaf.correct}/{leaf.samples})" for leaf in leaves.itertuples()],
         "textposition": "middle right",
         "marker": {"size": 14, "color": [theme.colour(classes.index(call)) for call in leaves["call"]]},
         "cliponaxis": False,

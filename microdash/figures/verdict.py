@@ -8,7 +8,6 @@ from microdash.figures.theme import ACCENT, MUTED, WARNING, figure, named, perce
 from microdash.studies.result import Result
 
 _ABOVE = {"t": 24, "r": 40}
-_TOP_LEGEND = {"orientation": "h", "y": 1, "yanchor": "bottom", "traceorder": "normal"}
 
 
 def _chance(result: Result) -> list[Block]:
@@ -23,7 +22,7 @@ def _chance(result: Result) -> list[Block]:
         220,
         xaxis=percent("Balanced error"),
         yaxis=titled("Shuffles"),
-        shapes=[own],
+        **own,
         margin=_ABOVE | {"l": 60},
     )
     return [Plot("permutations", "Errors on shuffled labels", plot)]
@@ -48,9 +47,7 @@ def _error(result: Result) -> list[Block]:
         theme.dots([error], [1], "", ACCENT, [f"{error:.1%}"], 12, error_x=bar),
     ]
     axes = {"xaxis": percent("Balanced error"), "yaxis": named(["Each try", "To report"], reverse=True)}
-    plot = figure(
-        traces, 170, **axes, shapes=[upright(summary["chance_error"], "guessing")], showlegend=False, margin=_ABOVE
-    )
+    plot = figure(traces, 170, **axes, **upright(summary["chance_error"], "guessing"), showlegend=False, margin=_ABOVE)
     return [Plot("reported-error", "The tries, and the figure to report", plot)]
 
 
@@ -59,12 +56,11 @@ def _batch(result: Result) -> list[Block]:
     for place, (column, rows) in enumerate(result["batches"].groupby("column", sort=False)):
         levels = rows["batch"].unique().tolist()
         bars = [
-            {"type": "bar", "orientation": "h", "x": rows.loc[rows["class"] == name, "samples"].to_numpy()}
-            | {"name": theme.plain(name, 20), "marker": {"color": theme.colour(k)}}
-            for k, name in enumerate(result.data["classes"])
+            theme.bars(rows.loc[rows["class"] == name, "samples"].to_numpy(), short, shade)
+            for name, short, shade in theme.class_styles(result.data["classes"])
         ]
         axes = {"xaxis": titled("Samples"), "yaxis": named(levels, reverse=True)}
-        plot = figure(bars, 110 + 24 * len(levels), **axes, barmode="stack", legend=_TOP_LEGEND)
+        plot = figure(bars, 100 + 24 * len(levels) + 6 * len(bars), **axes, barmode="stack", legend=theme.LEGEND_ABOVE)
         blocks.append(Plot(f"batch-{place + 1}", f"Classes in each {column}", plot))
     if len(columns := result["columns"]):
         role = np.select(
@@ -84,13 +80,7 @@ def _batch(result: Result) -> list[Block]:
 
 def _shortcut(result: Result) -> list[Block]:
     bars = [
-        {
-            "type": "bar",
-            "orientation": "h",
-            "x": result["shortcut"][column].to_numpy(),
-            "name": name,
-            "marker": {"color": shade},
-        }
+        theme.bars(result["shortcut"][column].to_numpy(), name, shade)
         | {"texttemplate": "%{x:.1%}", "textposition": "outside", "cliponaxis": False, "hoverinfo": "skip"}
         for column, name, shade in (
             ("honest_error", "Genes chosen in each learning set", ACCENT),
@@ -102,7 +92,7 @@ def _shortcut(result: Result) -> list[Block]:
         Plot(
             "shortcut",
             "Honest error and the shortcut's",
-            figure(bars, 220, **axes, legend=_TOP_LEGEND, margin={"r": 50}),
+            figure(bars, 220, **axes, legend=theme.LEGEND_ABOVE, margin={"r": 50}),
         )
     ]
 

@@ -41,10 +41,13 @@ def write_archive(file: IO[bytes], kind: str, facts: Mapping[str, Any], arrays: 
 
 def read_archive(file: Path | IO[bytes], kind: str) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
     try:
-        with np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:  # type: ignore[arg-type]
-            if sum(entry.file_size for entry in archive.zip.infolist()) > MAX_BYTES:  # type: ignore[union-attr]
+        with zipfile.ZipFile(file) as archive:
+            if sum(entry.file_size for entry in archive.infolist()) > 4 * MAX_BYTES:
                 raise ValueError("too large")
-            arrays = dict(archive)
+            arrays = {
+                name.removesuffix(".npy"): np.lib.format.read_array(archive.open(name), allow_pickle=False)
+                for name in archive.namelist()
+            }
         header = json.loads(arrays.pop("header").tobytes())
         version, facts = header["format"], {header["kind"]: header["facts"]}[kind]
     except (ValueError, KeyError, EOFError, zipfile.BadZipFile):

@@ -17,6 +17,7 @@ class Example(NamedTuple):
     classes: dict[str, int]
     setup: dict[str, Any]
     study: dict[str, Any]  # the comparison's settings, as in the paper where there is one
+    in_paper: bool = False
 
 
 @cache

@@ -1,8 +1,9 @@
 """The labelled samples of a data set, prepared and grouped: what every study works on."""
 
 import threading
+from collections.abc import Callable, Hashable
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -21,6 +22,7 @@ from microdash.limits import MAX_CLASSES, MIN_CLASS_SIZE
 from microdash.studies.columns import batch_columns, class_columns, patient_column
 from microdash.studies.spec import NO_GROUPS
 
+T = TypeVar("T")
 _libraries = ThreadpoolController()
 
 
@@ -50,13 +52,13 @@ class Cohort:
         genes = data.genes.iloc[self.preparation.kept]
         self.gene_ids = genes.index.to_numpy(object)
         self.descriptions = genes["description"].to_numpy(object) if "description" in genes else np.full(len(genes), "")
-        self.left_out = len(data.values) - len(self.rows)
+        self._remembered: dict[Hashable, Any] = {}
 
     def _check_classes(self) -> None:
         if not 2 <= len(self.classes) <= MAX_CLASSES:
             raise InputError(
-                f"The column '{self.label}' has {counted(len(self.classes), 'class')}, and 2 to {MAX_CLASSES} are needed. "
-                "Choose another class column."
+                f"The column '{self.label}' has {counted(len(self.classes), 'class')}, and 2 to {MAX_CLASSES} are "
+                "needed. Choose another class column."
             )
         if small := [name for name, size in zip(self.classes, self.sizes, strict=True) if size < MIN_CLASS_SIZE]:
             raise InputError(
@@ -67,6 +69,13 @@ class Cohort:
     @property
     def sizes(self) -> list[int]:
         return np.bincount(self.y).tolist()
+
+    def remembered(self, key: Hashable, compute: Callable[[], T]) -> T:
+        """Keeps the last few things that pages worked out from the whole matrix."""
+        if (found := self._remembered.get(key)) is None:
+            found = compute()
+            self._remembered = dict([*self._remembered.items(), (key, found)][-8:])
+        return found
 
     @property
     def everyone(self) -> Learner:
@@ -181,14 +190,16 @@ def cohort_of(data: Dataset, label: str | None) -> Cohort:
     """A data set keeps its latest cohort, so that several studies or page views prepare it once."""
     if not isinstance(data, Dataset):
         raise InputError("A study takes a data set, such as md.read(...), md.example(...) or md.Dataset(...) gives.")
-    label = label or data.setup.label
-    if label is None:
-        likely = class_columns(data)
-        raise InputError(f"Name the class column: one of {listing(likely)}." if likely else _NO_CLASSES)
+    label = class_column(data, label)
     with _locks.setdefault(data, threading.Lock()):
         if data not in _latest or _latest[data].label != label:
             _latest[data] = Cohort(data, label)
         return _latest[data]
 
 
-_NO_CLASSES = "No annotation column holds classes. Add a sample sheet with a column of sample ids and one of classes."
+def class_column(data: Dataset, label: str | None) -> str:
+    if label := label or data.setup.label:
+        return label
+    if likely := class_columns(data):
+        raise InputError(f"Name the class column: one of {listing(likely)}.")
+    raise InputError("No annotation column holds classes. Add a sample sheet with a column of ids and one of classes.")

@@ -32,6 +32,10 @@ _TEST_NAMES = {"test", "testing", "validation", "holdout", "hold-out", "independ
 _OUT_OF_BAG = "Out-of-bag error is optimistic here: the genes were chosen with the out-of-bag samples' help."
 
 
+def paper_classifiers(classes: int) -> list[str]:
+    return [id for id in PAPER_CLASSIFIERS if classes == 2 or not CLASSIFIERS[id].two_classes_only]
+
+
 class CandidatesSpec(Tunable):
     classifiers: Annotated[tuple[ClassifierId, ...], Several, CLASSIFIER_CHOICES] = Field(
         (), title="Classifiers", description="Default: those of Dudoit et al."
@@ -87,8 +91,8 @@ class Compare(DataStudy[CompareSpec]):
         self.plan(self._run_splits, len(self.tested), self.seconds([c.method for c in self.candidates]))
 
     def _candidates(self) -> list[Candidate]:
-        spec, two_classes = self.spec, len(self.cohort.classes) == 2
-        ids = spec.classifiers or [c for c in PAPER_CLASSIFIERS if two_classes or not CLASSIFIERS[c].two_classes_only]
+        spec = self.spec
+        ids = spec.classifiers or paper_classifiers(len(self.cohort.classes))
         found: dict[str, Candidate] = {}
         for id, genes, selection, d in product(ids, spec.genes, spec.selection, spec.d):
             classifier = spec.build(id, d=d)
@@ -174,8 +178,8 @@ class Compare(DataStudy[CompareSpec]):
             text += f"In each learning set alone, the best {counts} genes were chosen by {criteria}. "
         titles = ", ".join(dict.fromkeys(c.method.classifier.title for c in self.candidates))
         return (
-            f"{text}These classifiers were trained and tuned on each learning set, following Dudoit, Fridlyand and Speed "
-            f"(2000): {titles}. Balanced error is the mean of the classes' pooled test errors. Classifiers were compared "
-            "on the shared splits by the corrected resampled t-test (Nadeau and Bengio 2003), with Holm's adjustment "
-            f"against the best. The error of the best allows for its choice by {INTERVAL_METHOD}."
+            f"{text}These classifiers were trained and tuned on each learning set, following Dudoit, Fridlyand and "
+            f"Speed (2000): {titles}. Balanced error is the mean of the classes' pooled test errors. Classifiers were "
+            "compared on the shared splits by the corrected resampled t-test (Nadeau and Bengio 2003), with Holm's "
+            f"adjustment against the best. The error of the best allows for its choice by {INTERVAL_METHOD}."
         )

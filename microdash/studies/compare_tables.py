@@ -58,7 +58,9 @@ class Outcomes:
 
         seen = self.times[0] > 0
         design = Design(y[seen], data.groups[seen])
-        self.reported = metrics.winners_error(self.sample_errors[:, seen], design, generator(seed, "winner"))
+        self.reported = metrics.winners_error(
+            self.mistakes[:, seen], self.times[0, seen], design, generator(seed, "winner")
+        )
         self.p_values = np.full((len(candidates), len(candidates)), np.nan)
         if len(calls) > 1:
             ratio = self.tested[:, 0].sum() / learned.sum()
@@ -129,7 +131,7 @@ class Outcomes:
                 {"split": np.arange(splits) + 1}, error=self.errors.T, balanced_error=self.balanced_errors.T
             ),
             "samples": samples,
-            "hardest": self._hardest(tally.sum(0), ids, classes),
+            "hardest": self._hardest(tally, ids, classes),
             "classes": self._long({"class": classes}, recall=recall),
             "confusion": self._long(
                 {"class": classes.repeat(len(classes)), "call": np.tile(classes, len(classes))}, count=confusion
@@ -191,10 +193,13 @@ class Outcomes:
         return repeated | self._names(np.arange(count).repeat(rows)) | {name: v.ravel() for name, v in values.items()}
 
     def _hardest(self, tally: np.ndarray, ids: np.ndarray, classes: np.ndarray) -> dict[str, np.ndarray]:
-        y, error = self.data.y, self.sample_errors.mean(0)
+        # Golub's rule sees samples unstandardised, so its misses also tell of an array's overall brightness.
+        alike = np.array([c.method.classifier.trains_on == "standard" for c in self.candidates])
+        counted = alike if alike.any() else ~alike
+        y, error, tally = self.data.y, self.sample_errors[counted].mean(0), tally[counted].sum(0)
         mistaken = np.where(np.eye(len(classes), dtype=bool)[y], 0, tally)
         # One hard sample is a suspect only where its class is otherwise easy, and the mistakes agree.
-        class_error = metrics.class_errors(self.mistakes.sum(0), self.times.sum(0), y)[y]
+        class_error = metrics.class_errors(self.mistakes[counted].sum(0), self.times[counted].sum(0), y)[y]
         suspect = (mistaken.max(1) > tally.sum(1) / 2) & (class_error < 1 / 3)
         order = np.argsort(-error, kind="stable")
         columns = {

@@ -49,7 +49,7 @@ def association(factor: Factor, y: np.ndarray, shuffled: np.ndarray) -> dict[str
     counts = np.stack([(labels == k) @ in_level for k in range(y.max() + 1)], axis=1)
     expected = counts.sum(1, keepdims=True) * counts.sum(2, keepdims=True) / in_level.sum()
     chi_square = np.nansum(share((counts - expected) ** 2, expected), axis=(1, 2))
-    freedom = min(np.count_nonzero(counts[0].sum(1)), len(factor.levels)) - 1
+    freedom = min(int(np.count_nonzero(counts[0].sum(1))), len(factor.levels)) - 1
     return {
         "association": float(np.sqrt(chi_square[0] / in_level.sum() / freedom)) if freedom else np.nan,
         "p_value": float((chi_square >= chi_square[0] - 1e-9).mean()) if freedom else np.nan,

@@ -46,7 +46,10 @@ def _beta_by_moments(mean: np.ndarray, variance: np.ndarray) -> tuple[np.ndarray
 
 class Deviation(Simulation[DeviationSpec]):
     id, title, position, spec_type = "deviation", "Deviation of estimators", 140, DeviationSpec
-    shows = "Cross-validation is nearly unbiased, but so variable that bolstering and the bootstrap land closer to the truth."
+    shows = (
+        "Cross-validation is nearly unbiased, but so variable that bolstering and the bootstrap land closer to the "
+        "truth."
+    )
 
     def __init__(self, spec: DeviationSpec, *data: Dataset) -> None:
         super().__init__(spec)
@@ -94,8 +97,9 @@ class Deviation(Simulation[DeviationSpec]):
         best = summary.loc[summary.groupby("rule", sort=False)["rms"].idxmin()]
         closest = "; ".join(f"{row.title} for {row.rule} (RMS {row.rms:.3f})" for row in best.itertuples())
         methods = (
-            f"{spec.replicates} data sets of {spec.samples} samples were drawn from a {spec.model} model with {spec.genes} "
-            f"genes and Bayes error {spec.bayes_error:g}. Each estimate was compared with the true error of the rule "
-            "trained on that data set. Cross-validation had 10 folds and 10 repeats, and the bootstrap 100 balanced resamples."
+            f"{spec.replicates} data sets of {spec.samples} samples were drawn from a {spec.model} model with "
+            f"{spec.genes} genes and Bayes error {spec.bayes_error:g}. Each estimate was compared with the true error "
+            "of the rule trained on that data set. Cross-validation had 10 folds and 10 repeats, and the bootstrap "
+            "100 balanced resamples."
         )
         return self.result(tables, f"Closest to the true error: {closest}.", methods)

@@ -77,8 +77,8 @@ class Discrete(Simulation[DiscreteSpec]):
         summary = pd.DataFrame(rows, columns=["samples", "bins", "alpha", "estimator", "title", "rms", "exact"])
         ranges = "; ".join(f"{f'up to {b} bins' if b else 'nowhere'} with {n} samples" for n, b in limits.items())
         methods = (
-            "The histogram rule was applied to a Zipf model, mirrored for the second class, whose exponent gave an expected "
-            f"error of {self.spec.expected_error:g} at each point. RMS is exact for resubstitution and leave-one-out, and "
-            f"from {self.spec.replicates:,} data sets for the other estimators."
+            "The histogram rule was applied to a Zipf model, mirrored for the second class, whose exponent gave an "
+            f"expected error of {self.spec.expected_error:g} at each point. RMS is exact for resubstitution and "
+            f"leave-one-out, and from {self.spec.replicates:,} data sets for the other estimators."
         )
         return self.result({"summary": summary}, f"Resubstitution beats leave-one-out {ranges}.", methods)

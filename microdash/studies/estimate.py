@@ -94,7 +94,10 @@ class Estimate(DataStudy[EstimateSpec]):
             f"Braga-Neto (2006), with seed {spec.seed}, by: {', '.join(e.title for e in self.estimators)}."
         )
         if "cv" in self.plans:
-            text += f" Cross-validation had {min(spec.folds, self.design.units)} stratified folds and {spec.repeats} repeats."
+            text += (
+                f" Cross-validation had {min(spec.folds, self.design.units)} stratified folds and {spec.repeats} "
+                "repeats."
+            )
         if "bootstrap" in self.plans:
             text += f" The bootstrap was balanced, with {spec.resamples} resamples."
         return text + (

@@ -29,7 +29,7 @@ def best_genes(cohort: Cohort, selection: str, count: int) -> np.ndarray:
 
 
 def ranking(cohort: Cohort, selection: str, count: int) -> tuple[pd.DataFrame, int]:
-    """All genes, best first, with how often a learning set has each among its best `count`; and the number of splits."""
+    """All genes, best first, with how often each is among a learning set's best `count`; and the number of splits."""
     order, moments = best_genes(cohort, selection, len(cohort.gene_ids)), cohort.everyone.moments()
     data, splits = cohort.labelled(None)[0], _quick_splits(cohort, fit_seconds([], *cohort.values.standard.shape), 150)
     chosen = [data.learner(np.flatnonzero(~test)).choose(min(count, len(order)), selection) for test in splits]

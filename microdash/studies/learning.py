@@ -124,7 +124,10 @@ class Learning(Simulation[LearningSpec]):
             f"with {self.sizes[-1]}, {titles[last.argmin()]} ({last.min():.1%})."
         )
         if self.data is None:
-            source = f"a {spec.model} model with {genes} genes and Bayes error {spec.bayes_error:g}, and tested on new samples"
+            source = (
+                f"a {spec.model} model with {genes} genes and Bayes error {spec.bayes_error:g}, and tested on new "
+                "samples"
+            )
         else:
             source = f"these samples, with {genes_phrase(self.methods[0])} in each, and tested on the samples not drawn"
         methods = f"At each size, {spec.replicates} learning sets were drawn from {source}."

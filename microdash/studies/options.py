@@ -53,6 +53,7 @@ class Option:
     default: Any
     choices: list[Choice]
     several: bool
+    names: bool  # free text, which may hold commas
     flag: bool
     rare: bool
     column: bool
@@ -73,6 +74,7 @@ def options(settings: type[Settings]) -> list[Option]:
                 field.default,
                 listed,
                 several=get_origin(field.annotation) is tuple,
+                names=str in parts,
                 flag=field.annotation is bool,
                 rare=Rare in field.metadata,
                 column=Column in field.metadata,

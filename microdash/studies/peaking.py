@@ -58,10 +58,11 @@ class Peaking(Simulation[PeakingSpec]):
         title = self.methods[0].classifier.title
         answer = (
             f"With {spec.samples} samples, the true error of {title} is lowest at {self.counts[true.argmin()]} genes "
-            f"({true.min():.1%}). At {spec.genes} genes it is {true[-1]:.1%}, while the apparent error is {apparent[-1]:.1%}."
+            f"({true.min():.1%}). At {spec.genes} genes it is {true[-1]:.1%}, while the apparent error is "
+            f"{apparent[-1]:.1%}."
         )
         methods = (
-            f"{spec.replicates} data sets of {spec.samples} samples were drawn from two Gaussian classes whose gene j has "
-            f"unit variance and means ±{spec.separation:g}/√j. {title} was trained on the first genes."
+            f"{spec.replicates} data sets of {spec.samples} samples were drawn from two Gaussian classes whose gene j "
+            f"has unit variance and means ±{spec.separation:g}/√j. {title} was trained on the first genes."
         )
         return self.result({"summary": summary}, answer, methods)

@@ -89,7 +89,10 @@ def call_samples(
             }
         ),
     }
-    answer = f"{counted(len(ids), 'sample')}: {', '.join(f'{n} {name}' for name, n in calls['call'].value_counts().items())}."
+    answer = (
+        f"{counted(len(ids), 'sample')}: "
+        f"{', '.join(f'{n} {name}' for name, n in calls['call'].value_counts().items())}."
+    )
     if unlike := int(calls["unlike_training"].sum()):
         answer += f" {unlike} {'is' if unlike == 1 else 'are'} unlike the training data; treat those calls with care."
     if in_training.any():

@@ -69,4 +69,5 @@ class Result(Mapping[str, pd.DataFrame]):
 
 def load_result(path: str | Path) -> Result:
     facts, arrays = read_archive(Path(path), "result")
-    return Result(**facts | {"tables": unpack_tables(facts["tables"], arrays), "model": arrays["model"].tobytes()})
+    tables = unpack_tables(facts.pop("tables"), arrays)
+    return Result(tables=tables, model=arrays["model"].tobytes(), **facts)

@@ -22,7 +22,7 @@ def run(
     on_part: Callable[[int, Part], object] | None = None,
 ) -> Result:
     """`done` holds the parts of an interrupted run. `on_part` sees each new one, and may raise to stop the run."""
-    if jobs is not None and (not isinstance(jobs, int) or jobs < 1 and jobs != -1):
+    if jobs is not None and (not isinstance(jobs, int) or (jobs < 1 and jobs != -1)):
         raise InputError(f"Jobs: must be a number of threads, or -1 for all cores (got {jobs!r}).")
     threads = cores() if jobs in (None, -1) else jobs
     parts = dict(done or {})

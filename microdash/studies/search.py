@@ -162,15 +162,15 @@ class GeneSearch(DataStudy[SearchSpec]):
         if self.spec.splits:
             tables["folds"], summary["error"], summary["balanced_error"] = self._validate(best[1:])
             answer += (
-                f"A {self.noun} found this way has a balanced error of {summary['balanced_error']:.1%} on samples that the "
-                f"search did not see (plain error {summary['error']:.1%})."
+                f"A {self.noun} found this way has a balanced error of {summary['balanced_error']:.1%} on samples "
+                f"that the search did not see (plain error {summary['error']:.1%})."
             )
         else:
             answer += "Validation was skipped, so there is no error to report: the scores only rank the sets."
         return self.result(tables | {"summary": pd.DataFrame([summary])}, answer, self._methods())
 
     def _describe(self, sets: np.ndarray, candidates: np.ndarray) -> dict[str, pd.DataFrame]:
-        """The sets with their boundaries (intercept + weights · values > 0 calls the class), and their genes' values."""
+        """The sets and their genes' values. The class is called where intercept + weights · values > 0."""
         learner, rank = self._learner(0), {gene: place + 1 for place, gene in enumerate(candidates.tolist())}
         rows, points = [], []
         for number, (score, genes) in enumerate(
@@ -204,8 +204,8 @@ class GeneSearch(DataStudy[SearchSpec]):
     def _methods(self) -> str:
         among = "all" if self.candidates == len(self.cohort.gene_ids) else "the best (by BSS/WSS)"
         text = (
-            f"Every {self.noun} among {among} {self.candidates:,} genes was scored by the {_SCORES[self.spec.score]} error "
-            f"of linear discriminant analysis for {self.sides[1]} against {self.sides[0]} (Braga-Neto 2006)."
+            f"Every {self.noun} among {among} {self.candidates:,} genes was scored by the {_SCORES[self.spec.score]} "
+            f"error of linear discriminant analysis for {self.sides[1]} against {self.sides[0]} (Braga-Neto 2006)."
         )
         if self.spec.splits:
             text += (

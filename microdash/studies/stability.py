@@ -28,7 +28,7 @@ class StabilitySpec(Spec):
     samples: int = Field(20, ge=6, le=200, title="Samples")
     bayes_error: float = Field(0.2, gt=0, lt=0.5, title="Bayes error", description="How much the classes overlap.")
     replicates: int = Field(
-        100, ge=1, le=100_000, title="Data sets", description="The first is drawn; all are averaged."
+        100, ge=1, le=100_000, title="Data sets", description="All are averaged; the most typical is drawn."
     )
 
 
@@ -63,21 +63,27 @@ class Stability(Simulation[StabilitySpec]):
 
     def finish(self, parts: list[Part]) -> Result:
         titles = [method.classifier.title for method in self.methods]
-        changes = joined(parts, "changes").mean(0)
+        each = joined(parts, "changes")
+        changes = each.mean(0)
+        typical = self.seeds[((each - changes) ** 2).sum(1).argmin()]
         summary = pd.DataFrame({"classifier": self.spec.classifiers, "title": titles, "largest_change": changes})
-        data, first_changes = self._changes(self.seeds[0])
+        data, first_changes = self._changes(typical)
         x, panels = data.values.standard, []
         points = pd.DataFrame({"sample": np.arange(len(x)) + 1, "x": x[:, 0], "y": x[:, 1], "class": data.y})
         grid = np.stack(np.meshgrid(*np.linspace(x.min(0) - 0.3, x.max(0) + 0.3, _GRID_SIDE).T), axis=-1).reshape(-1, 2)
-        for title, own, moved in zip(titles, self._calls(data, grid, self.seeds[0]), first_changes, strict=True):
+        for title, own, moved in zip(titles, self._calls(data, grid, typical), first_changes, strict=True):
             for left_out in [0, *(1 + np.argsort(-moved[1:], kind="stable")[:_SHOWN])]:
                 columns = {"left_out": left_out, "change": moved[left_out], "x": grid[:, 0], "y": grid[:, 1]}
                 panels.append(pd.DataFrame({"title": title, **columns, "call": own[left_out].astype(np.int8)}))
         ranking = ", ".join(f"{changes[i]:.0%} for {titles[i]}" for i in np.argsort(changes))
-        answer = f"Leaving out the most influential sample changes the call for this share of new samples, on average: {ranking}."
+        answer = (
+            "Leaving out the most influential sample changes the call for this share of new samples, on average: "
+            f"{ranking}."
+        )
         methods = (
-            f"{self.spec.replicates} data sets of {self.spec.samples} samples were drawn from two Gaussian classes in two "
-            f"dimensions with Bayes error {self.spec.bayes_error:g}. Each rule was trained without each sample in turn."
+            f"{self.spec.replicates} data sets of {self.spec.samples} samples were drawn from two Gaussian classes in "
+            f"two dimensions with Bayes error {self.spec.bayes_error:g}. Each rule was trained without each sample in "
+            "turn."
         )
         return self.result(
             {"summary": summary, "points": points, "regions": pd.concat(panels, ignore_index=True)}, answer, methods

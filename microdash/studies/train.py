@@ -55,7 +55,10 @@ class Train(DataStudy[TrainSpec]):
                 {"gene": genes[chosen], "description": self.cohort.descriptions[chosen].astype(object)}
             )
         }
-        answer = f"{self.fitting.classifier.title} is trained on {len(self.cohort.y)} samples and {counted(len(chosen), 'gene')}."
+        answer = (
+            f"{self.fitting.classifier.title} is trained on {len(self.cohort.y)} samples and "
+            f"{counted(len(chosen), 'gene')}."
+        )
         self.notes += filter(None, [model.fitted.rule.note, HOLDS_SAMPLES * model.fitted.rule.holds_samples])
         own = self.target is self.source
         rows = np.flatnonzero(self.source.column(model.label) == "") if own else None

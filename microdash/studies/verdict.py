@@ -140,7 +140,7 @@ class Verdict(DataStudy[VerdictSpec]):
         calls = {factor.name: part["calls"] for factor, part in zip(self.batches, left_out, strict=True)}
         rows: list[dict[str, Any]] = []
         for factor, errors in zip(self.factors, (row for part in predicted for row in part["errors"]), strict=True):
-            row = {"column": factor.name, "levels": len(factor.levels), "batch": factor.is_batch}
+            row: dict[str, Any] = {"column": factor.name, "levels": len(factor.levels), "batch": factor.is_batch}
             row |= confounding.association(factor, self.data.y, shuffled)
             row["flagged"] = factor.is_batch and row["p_value"] <= SIGNIFICANT
             row |= dict(zip(("error", "balanced_error", "chance_error"), errors, strict=True))
@@ -164,11 +164,11 @@ class Verdict(DataStudy[VerdictSpec]):
     def _methods(self) -> str:
         spec = self.spec
         return (
-            f"{self.comparison.methods()} Significance was tested on the balanced error of {self.fitting.classifier.title} "
-            f"with {genes_phrase(self.fitting)}, over {spec.permutation_splits} splits, against {spec.permutations} "
-            "permutations of the labels; each permutation drew its own splits and repeated gene selection and tuning. "
-            "Other annotation was related to the class by Cramér's V with a permutation test, and predicted from "
-            f"expression by diagonal LDA over {_SPLITS} splits."
+            f"{self.comparison.methods()} Significance was tested on the balanced error of "
+            f"{self.fitting.classifier.title} with {genes_phrase(self.fitting)}, over {spec.permutation_splits} "
+            f"splits, against {spec.permutations} permutations of the labels; each permutation drew its own splits "
+            "and repeated gene selection and tuning. Other annotation was related to the class by Cramér's V with a "
+            f"permutation test, and predicted from expression by diagonal LDA over {_SPLITS} splits."
         )
 
 

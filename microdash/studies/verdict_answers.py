@@ -9,7 +9,7 @@ from microdash.errors import listing
 from microdash.studies.compare_tables import SIGNIFICANT
 
 Tables = dict[str, pd.DataFrame]
-_STILL_FALLING = 0.015
+_STILL_FALLING = 0.01
 
 
 def headline(tables: Tables) -> str:
@@ -17,9 +17,13 @@ def headline(tables: Tables) -> str:
     if summary["p_value"] > SIGNIFICANT:
         return (
             f"No evidence that {summary['tested_classifier']} does better than chance (p = {summary['p_value']:.2g}). "
-            f"The balanced error to report is {summary['balanced_error']:.1%}; guessing has {summary['chance_error']:.0%}."
+            f"The balanced error to report is {summary['balanced_error']:.1%}; guessing has "
+            f"{summary['chance_error']:.0%}."
         )
-    text = f"Better than chance (p = {summary['p_value']:.2g}), with a balanced error of {summary['balanced_error']:.1%} to report."
+    text = (
+        f"Better than chance (p = {summary['p_value']:.2g}), with a balanced error of {summary['balanced_error']:.1%} "
+        "to report."
+    )
     if (flagged := columns[columns["flagged"]]).size:
         tie = "cannot be separated from" if flagged["nested"].any() else "goes with"
         text += f" But the class {tie} the batch ({listing(flagged['column'])})."
@@ -44,8 +48,8 @@ def _chance(summary: Any, null: pd.DataFrame) -> tuple[str, bool]:
     significant, as_good = summary["p_value"] <= SIGNIFICANT, round(summary["p_value"] * (1 + len(null))) - 1
     return (
         f"{'Yes' if significant else 'Not shown'}. {summary['tested_classifier']} has a balanced error of "
-        f"{summary['tested_error']:.1%} on your labels, and {as_good or 'none'} of {len(null):,} shuffles of them did as "
-        f"well (p = {summary['p_value']:.2g})."
+        f"{summary['tested_error']:.1%} on your labels, and {as_good or 'none'} of {len(null):,} shuffles of them did "
+        f"as well (p = {summary['p_value']:.2g})."
     ), not significant
 
 
@@ -56,8 +60,8 @@ def _error(summary: Any) -> tuple[str, bool]:
     )
     if summary["candidates"] > 1:
         text += (
-            f"{summary['winner']} scored {summary['uncorrected_error']:.1%} (plain error {summary['error']:.1%}), but it "
-            f"was the best of {summary['candidates']} tries, and some of that is luck. "
+            f"{summary['winner']} scored {summary['uncorrected_error']:.1%} (plain error {summary['error']:.1%}), but "
+            f"it was the best of {summary['candidates']} tries, and some of that is luck. "
         )
     return f"{text}Method: {INTERVAL_METHOD}.", bool(summary["interval_high"] >= summary["chance_error"])
 
@@ -67,8 +71,8 @@ def _batch(summary: Any, columns: pd.DataFrame, batches: pd.DataFrame) -> tuple[
     for row in columns[columns["batch"]].itertuples():
         if row.flagged and row.nested:
             sentences.append(
-                f"Batch and class cannot be separated: each '{row.column}' holds one class only, so no analysis of these "
-                "data can tell which of the two the classifier has learned."
+                f"Batch and class cannot be separated: each '{row.column}' holds one class only, so no analysis of "
+                "these data can tell which of the two the classifier has learned."
             )
         elif row.flagged:
             sentences.append(
@@ -88,8 +92,8 @@ def _batch(summary: Any, columns: pd.DataFrame, batches: pd.DataFrame) -> tuple[
         )
     if summary["restating_gene"]:
         sentences.append(
-            f"{summary['restating_gene']} alone separates the classes without overlap. If it merely restates the label, "
-            "set it aside and run again."
+            f"{summary['restating_gene']} alone separates the classes without overlap. If it merely restates the "
+            "label, set it aside and run again."
         )
     return " ".join(sentences), bool(columns["flagged"].any() or summary["restating_gene"])
 

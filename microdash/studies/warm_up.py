@@ -1,6 +1,7 @@
 """Compile every kernel, or load it from disk, by running a tiny study of each kind."""
 
 from contextlib import suppress
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -24,12 +25,13 @@ def warm_up() -> None:
     values[0, 0] = np.nan
     data = Dataset(pd.DataFrame(values), pd.DataFrame({"class": ["a", "b"] * 6}))
     suitable = [criterion.id for criterion in CRITERIA.values() if 2 in criterion.classes]
-    for kind, settings in {
+    studies: dict[str, dict[str, Any]] = {
         "compare": {"label": "class", "splits": 2, "genes": 4, "classifiers": list(CLASSIFIERS), "selection": suitable},
         "search": {"label": "class", "splits": 0},
         "train": {"label": "class"},
         "discrete": {"samples": 20, "bins": 4, "replicates": 10},
-    }.items():
+    }
+    for kind, settings in studies.items():
         run(STUDIES[kind](STUDIES[kind].spec_type.checked(**settings), data), jobs=1)
     with suppress(OSError):
         _MARK.touch()

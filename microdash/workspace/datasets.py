@@ -27,6 +27,7 @@ class Entry(Settings):
     classes: dict[str, int]
     setup: Setup
     created: float = 0
+    edited: bool = False
 
     @property
     def is_example(self) -> bool:
@@ -105,6 +106,7 @@ class Datasets:
         self._as_set_up.cache_clear()
 
     def _store(self, entry: Entry) -> None:
+        entry = entry.changed(edited=True)
         if entry.is_example:
             (self.folder / entry.id).mkdir(exist_ok=True)
         write_json(self.folder / entry.id / "entry.json", entry.model_dump(mode="json"))

@@ -1,11 +1,9 @@
 """How the workspace names and writes its files."""
 
-import errno
 import json
 import re
 import secrets
 import shutil
-import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -15,7 +13,6 @@ from microdash.errors import InputError
 from microdash.io.archive import PARTIAL, replacing
 
 ID_LENGTH = 20
-DISK_FULL = "The disk that holds the workspace is full. Nothing stored was damaged: free some space and try again."
 
 
 class NotFound(InputError):
@@ -68,9 +65,3 @@ def remove_folder(folder: Path) -> None:
     """At one stroke: what a crash leaves is no longer seen, and the next start clears it."""
     if folder.exists():
         shutil.rmtree(folder.rename(_out_of_sight(folder)), ignore_errors=True)
-
-
-def is_disk_full(error: BaseException) -> bool:
-    if isinstance(error, sqlite3.Error):
-        return getattr(error, "sqlite_errorcode", 0) == sqlite3.SQLITE_FULL
-    return isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)

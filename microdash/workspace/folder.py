@@ -26,7 +26,7 @@ _LOCK = "server.lock"
 class Workspace:
     def __init__(self, root: Path) -> None:
         """Joins a workspace that a server has opened. A server opens it with `Workspace.serving`."""
-        self.root = root
+        self.root, self.scratch = root, root / "scratch"
         self.queue = Queue(root / "queue")
         self.uploads = Uploads(root / "uploads")
         self.datasets = Datasets(root / "datasets")
@@ -45,7 +45,7 @@ class Workspace:
                 f"Another microdash is serving {root}. Use that one, or choose another --workspace."
             ) from None
         try:
-            for folder in ("uploads", "datasets", "runs"):
+            for folder in ("uploads", "datasets", "runs", "scratch"):
                 (root / folder).mkdir(exist_ok=True)
             for leftover in [root / "queue", *root.rglob(f"*{PARTIAL}")]:
                 shutil.rmtree(leftover, ignore_errors=True) if leftover.is_dir() else leftover.unlink(missing_ok=True)

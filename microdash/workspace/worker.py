@@ -1,6 +1,5 @@
 """A warm worker: a process of its own that takes one lane's runs in turn. The supervisor starts it."""
 
-import logging
 import os
 import sys
 import threading
@@ -8,8 +7,7 @@ import time
 from pathlib import Path
 from typing import cast
 
-from microdash.errors import InputError
-from microdash.workspace.files import DISK_FULL, is_disk_full
+from microdash.workspace.faults import explain
 from microdash.workspace.folder import Workspace
 from microdash.workspace.jobs import carry_out
 from microdash.workspace.queue import Lane
@@ -56,7 +54,7 @@ class Worker:
         except Exception as error:
             if runs.is_wanted(id):  # deleting a run pulls its folder away, which is no fault
                 runs.drop_parts(id)
-                runs.end(id, "failed", _explain(error))
+                runs.end(id, "failed", explain(error))
         with self._changing_run:
             self._current = None
             queue.advance(self.lane, move_to)
@@ -90,17 +88,6 @@ class Worker:
                         os._exit(STEPPED_ASIDE)
                 elif now - cancelled_at.setdefault(current, now) > _GRACE_SECONDS:
                     os._exit(STEPPED_ASIDE)
-
-
-def _explain(error: Exception) -> str:
-    if isinstance(error, InputError):
-        return str(error)
-    if is_disk_full(error):
-        return DISK_FULL
-    if isinstance(error, MemoryError):
-        return "The computer ran out of memory. Ask for less, or close other programs."
-    logging.exception("A run failed")
-    return f"microdash met a fault of its own ({type(error).__name__}). The server's log has the details."
 
 
 def _end_with_the_server() -> None:

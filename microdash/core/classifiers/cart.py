@@ -68,11 +68,11 @@ def _assign_folds(groups: np.ndarray, folds: int, stream: np.ndarray) -> np.ndar
         order[i], highest = i, max(highest, groups[i])
     shuffle(stream, order)
     turn_of_group, turns = np.zeros(highest + 1, np.int64), 0
-    for i in order:
-        if turn_of_group[groups[i]] == 0:
+    for row in order:
+        if turn_of_group[groups[row]] == 0:
             turns += 1
-            turn_of_group[groups[i]] = turns
-        fold[i] = turn_of_group[groups[i]] % folds
+            turn_of_group[groups[row]] = turns
+        fold[row] = turn_of_group[groups[row]] % folds
     return fold
 
 

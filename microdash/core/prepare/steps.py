@@ -111,7 +111,9 @@ def prepare(x: np.ndarray, recipe: Recipe, samples: Sequence[str]) -> tuple[Prep
 
 def _refuse(faulty: np.ndarray, samples: Sequence[str], fault: str, remedy: str = "Exclude them.") -> None:
     if faulty.any():
-        raise InputError(f"The samples {listing(samples[i] for i in np.flatnonzero(faulty))} {fault}. {remedy}")
+        raise InputError(
+            f"The samples {listing(samples[i] for i in np.flatnonzero(faulty).tolist())} {fault}. {remedy}"
+        )
 
 
 def _clip(x: np.ndarray, recipe: Recipe) -> None:

@@ -1,0 +1,1 @@
+"""The dashboard: an app factory over a workspace."""

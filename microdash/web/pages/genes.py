@@ -1,0 +1,135 @@
+"""Which genes tell the classes apart, and how many are worth having."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from microdash.core.selection import CRITERIA
+from microdash.errors import counted
+from microdash.figures import distributions, heatmaps
+from microdash.figures.blocks import Plot, Table
+from microdash.studies import genes
+from microdash.web import controls
+from microdash.web.gene_choice import FOR_LOOKING, GeneChoice
+from microdash.web.rendering import lead, row, tabs
+
+_VIEWS = {"ranking": "Ranking", "heatmap": "Heatmap", "errors": "Error against number of genes"}
+_QUARTILES_SHOWN = 6
+
+
+class GenesPage(GeneChoice):
+    path, title, section = "genes", "Genes", "Prepare"
+
+    def body(self) -> list[Any]:
+        answer, *blocks = getattr(self, f"_{self.visit.choice('view', list(_VIEWS))}")()
+        return [lead(answer), tabs(self.visit, _VIEWS), *blocks]
+
+    def _ranking(self) -> list[Any]:
+        visit, cohort = self.visit, self.visit.cohort
+        table, splits = cohort.remembered(
+            ("ranking", self.selection, self.count), partial(genes.ranking, cohort, self.selection, self.count)
+        )
+        steady = int((table["share_chosen"] >= 0.9).sum())
+        answer = (
+            f"{table['gene'].iloc[0]} separates the classes best. Of the best {self.count}, "
+            f"{steady or 'none'} {'is' if steady == 1 else 'are'} chosen in at least nine of ten splits."
+        )
+        best, found = table.index[: min(self.count, _QUARTILES_SHOWN)], table
+        if words := visit.text("find").strip():
+            found = table[(table["gene"] + " " + table["description"]).str.contains(words, case=False, regex=False)]
+        # Ids may repeat, so a row is picked by its rank.
+        picked = table.iloc[visit.number("rank", found["rank"].iloc[0] if len(found) else 1, 1, len(table)) - 1]
+        x, y, classes = cohort.values.standard, cohort.y, cohort.classes
+        quartiles = distributions.gene_quartiles(x[:, best], y, classes, cohort.gene_ids[best].tolist())
+        about = (
+            f"Click a gene to see it by class. Chosen in splits: how often it is among the best {self.count} of a "
+            f"learning set, in {splits} splits."
+        )
+        return [
+            answer,
+            Plot(
+                "gene",
+                f"{picked['gene']} (rank {picked['rank']})",
+                distributions.gene_by_class(x[:, picked.name], y, classes, cohort.ids),
+                picked["description"],
+                True,
+            ),
+            Plot(
+                "quartiles",
+                f"Medians and quartiles of the best {len(best)}",
+                quartiles,
+                FOR_LOOKING,
+                True,
+                picks="rank",
+            ),
+            row(
+                controls.text(
+                    "find",
+                    "Find a gene",
+                    visit.text("find"),
+                    "body",
+                    debounce=200,
+                    placeholder="Id or description",
+                    w=280,
+                )
+            ),
+            Table(
+                "ranking",
+                f"{counted(len(found), 'gene')} by {CRITERIA[self.selection].title}",
+                found,
+                about,
+                picks="rank",
+                most_rows=300,
+            ),
+        ]
+
+    def _heatmap(self) -> list[Any]:
+        cohort = self.visit.cohort
+        best = genes.best_genes(cohort, self.selection, self.count)
+        highest = cohort.everyone.moments().means[:, best].argmax(0)
+        best, strips = best[np.argsort(highest, kind="stable")], {cohort.label: cohort.column(cohort.label)}
+        figure = heatmaps.gene_heatmap(
+            cohort.values.standard[:, best],
+            cohort.gene_ids[best].tolist(),
+            cohort.ids,
+            strips,
+            np.argsort(cohort.y, kind="stable"),
+        )
+        shares = ", ".join(f"{n} in {name}" for name, n in zip(cohort.classes, np.bincount(highest), strict=False) if n)
+        caption = f"Each gene is standardised across samples. {FOR_LOOKING}"
+        return [
+            f"The best {counted(len(best), 'gene')} peak in these classes: {shares}.",
+            Plot("heatmap", f"The best {counted(len(best), 'gene')}", figure, caption),
+        ]
+
+    def _errors(self) -> list[Any]:
+        curves, splits = genes.error_curves(self.visit.cohort, self.selection, self.count)
+        here = curves[curves["genes"] == self.count]
+        answer = (
+            f"With {counted(self.count, 'gene')}, balanced errors run from {here['balanced_error'].min():.1%} to "
+            f"{here['balanced_error'].max():.1%}."
+        )
+        honest = (
+            f"Genes are chosen in each of {splits} learning sets. The lowest point is partly luck: sweep the counts "
+            "in Compare for a figure to report."
+        )
+        apparent = "The same rules on their own learning samples. This keeps falling when the test error has turned."
+        return [
+            answer,
+            Plot(
+                "test-errors",
+                "On test samples",
+                distributions.error_curves(curves, "balanced_error", self.count),
+                honest,
+                True,
+            ),
+            Plot(
+                "apparent-errors",
+                "Apparent error",
+                distributions.error_curves(curves, "apparent_error", self.count),
+                apparent,
+                True,
+            ),
+            Table("errors", "The figures", curves),
+        ]

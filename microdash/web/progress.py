@@ -1,0 +1,45 @@
+"""How a run looks until it has a result."""
+
+from typing import Any
+
+from dash import html
+
+from microdash.errors import duration
+from microdash.studies.warm_up import is_compiled
+from microdash.web import controls
+from microdash.web.rendering import alert, card, lead, row
+from microdash.web.visit import Visit
+from microdash.workspace.runs import Status
+
+COMPILING = "microdash is compiling its numerical code, which takes under half a minute and happens only once."
+
+
+def is_compiling(visit: Visit) -> bool:
+    return not is_compiled() and not visit.workspace.queue.read("warm")
+
+
+def state_text(status: Status) -> str:
+    if status.state != "running":
+        return status.state.capitalize()
+    left = f", {duration(status.seconds_left)} left" if status.seconds_left else ""
+    return f"Running: {status.progress:.0%}{left}"
+
+
+def bar(status: Status) -> Any:
+    value = {"value": f"{status.progress:.3f}"} if status.progress else {}
+    return html.Progress(max="1", **value, **controls.marks(aria_label="Progress"))
+
+
+def unfinished(visit: Visit, run: str, status: Status, doing: str) -> list[Any]:
+    if status.is_open:
+        visit.refresh_after = 0.5 if (status.seconds_left or 0) > 3 else 0.06
+        waiting = COMPILING if is_compiling(visit) else "Waiting for its turn."
+        about = html.P(
+            "You can close this tab. The work goes on, and this address will show the result.", className="caption"
+        )
+        title = state_text(status) if status.state == "running" else waiting
+        return [lead(f"{doing}…"), card(title, bar(status), about, tools=[controls.button("Cancel", "cancel", run)])]
+    again = row(controls.button("Try again", "retry", run))
+    if status.state == "cancelled":
+        return [lead("This run was cancelled."), again]
+    return [alert("That did not work", status.message, again)]

@@ -1,0 +1,189 @@
+"""A page that runs a study: settings and a Run button beside the run's progress or result."""
+
+from functools import cached_property
+from typing import Any, ClassVar
+
+from dash import html
+
+from microdash.errors import InputError
+from microdash.figures.blocks import View
+from microdash.figures.report import VIEWS
+from microdash.io.examples import catalogue
+from microdash.studies.cohort import class_column
+from microdash.studies.compare import CandidatesSpec, paper_classifiers
+from microdash.studies.options import Choice, options
+from microdash.studies.result import Result
+from microdash.studies.spec import NO_GROUPS, Spec
+from microdash.studies.study import STUDIES, check_memory
+from microdash.web import controls, progress
+from microdash.web.page import Page
+from microdash.web.rendering import card, lead, notes, row, tabs
+from microdash.workspace.datasets import Entry
+from microdash.workspace.runs import Run
+
+
+class StudyPage(Page):
+    kind: str
+    invitation: str  # what the page says before its first run
+    doing: ClassVar[str]
+    run_label: ClassVar[str] = "Run"
+    live: ClassVar[tuple[str, ...]] = ()  # settings whose change redraws the body
+
+    @property
+    def spec_type(self) -> type[Spec]:
+        return STUDIES[self.kind].spec_type
+
+    def inputs(self) -> list[Entry]:
+        return [self.visit.chosen]
+
+    def runs_of(self, kind: str) -> list[Run]:
+        """On this data set and class column, newest first."""
+        wanted = (kind, [entry.id for entry in self.inputs()[:1]], self.visit.label if self.inputs() else None)
+        return [
+            run
+            for run in self.visit.workspace.runs.all()
+            if (run.request.kind, [source.data for source in run.request.inputs[:1]], run.request.spec.get("label"))
+            == wanted
+        ]
+
+    @cached_property
+    def run(self) -> Run | None:
+        if self.visit.text("run"):
+            run = self.visit.workspace.runs.get(self.visit.text("run"))
+            if run.request.kind != self.kind:
+                raise InputError("That run belongs on another page. Open it from Runs.")
+            return run
+        if latest := next(iter(self.runs_of(self.kind)), None):
+            self.visit.pin(run=latest.id)
+            self.visit.run = latest
+        return latest
+
+    def defaults(self) -> dict[str, Any]:
+        """An example starts from its paper's number of genes."""
+        bundled = catalogue().get(self.visit.text("data"))
+        several = {option.name: option.several for option in options(self.spec_type)}
+        if bundled is None or "genes" not in several:
+            return {}
+        return {"genes": bundled.study["genes"] if several["genes"] else bundled.study["genes"][0]}
+
+    def settings(self) -> dict[str, Any]:
+        return self.visit.settings(self.spec_type, self.run.request.spec if self.run else self.defaults())
+
+    def spec(self) -> Spec:
+        settings = {name: value for name, value in self.settings().items() if name != "label"}
+        if self.inputs():
+            settings["label"] = class_column(self.visit.data, self.visit.label)
+        return self.spec_type.checked(**settings)
+
+    def choices(self) -> dict[str, controls.Choices]:
+        columns = [column for column in self.visit.data.samples if column != self.visit.label]
+        listed: dict[str, controls.Choices] = {
+            option.name: columns for option in options(self.spec_type) if option.column
+        }
+        return listed | {
+            "groups": [Choice(NO_GROUPS, "Nothing"), *(column for column in columns if column != NO_GROUPS)]
+        }
+
+    def panel(self) -> list[Any]:
+        settings = self.settings()
+        if issubclass(self.spec_type, CandidatesSpec) and not settings.get("classifiers"):
+            settings["classifiers"] = paper_classifiers(len(self.visit.classes))  # shown, so that some can be taken out
+        fields = controls.form(self.spec_type, settings, self.choices(), ["label", *self.unused_settings()], self.live)
+        return [controls.button(self.run_label, "run", primary=True), *fields]
+
+    def unused_settings(self) -> list[str]:
+        return []
+
+    def on_run(self, target: str) -> str:
+        visit, spec, inputs = self.visit, self.spec(), self.inputs()
+        check_memory(spec, *(inputs[0].shape if inputs else (0, 0)))
+        setups = [
+            (entry, entry.setup.changed(label=visit.label) if not place else entry.setup)
+            for place, entry in enumerate(inputs)
+        ]
+        return visit.to(
+            self.path,
+            run=visit.workspace.submit(self.kind, spec.model_dump(mode="json"), *setups),
+            view=visit.text("view") or None,
+        )
+
+    def on_share(self, run: str) -> str:
+        self.visit.workspace.runs.share(run)
+        return self.visit.here()
+
+    def on_unshare(self, run: str) -> str:
+        self.visit.workspace.runs.unshare(run)
+        return self.visit.here()
+
+    def body(self) -> list[Any]:
+        if self.run is None:
+            if self.inputs():
+                self.visit.cohort  # noqa: B018 (a class that is too small is named before the run)
+            return [lead(self.invitation), row(controls.button(self.run_label, "run", primary=True))]
+        status = self.visit.workspace.runs.status(self.run.id)
+        if status.state != "done":
+            return progress.unfinished(self.visit, self.run.id, status, self.doing)
+        result, views = self.visit.workspace.runs.result(self.run.id), {view.id: view for view in self.views()}
+        view = views[self.visit.choice("view", list(views))]
+        switch = [tabs(self.visit, {id: view.title for id, view in views.items()})] if len(views) > 1 else []
+        opening = html.Div(
+            [
+                lead(self.answer(result)),
+                *notes(self._warnings(self.run) + self.notes(result)),
+                self._tools(self.run, result),
+            ]
+        )
+        methods = [
+            html.Summary("Methods, and the command that repeats this"),
+            html.P(result.methods),
+            html.Pre(result.command),
+        ]
+        return [
+            opening,
+            *self._share_card(self.run),
+            *switch,
+            *self.blocks(result, view),
+            html.Details(methods, className="card"),
+        ]
+
+    def views(self) -> list[View]:
+        return VIEWS[self.kind]
+
+    def answer(self, result: Result) -> str:
+        return result.answer
+
+    def notes(self, result: Result) -> list[str]:
+        return result.notes
+
+    def blocks(self, result: Result, view: View) -> list[Any]:
+        return list(view.blocks(result, self.visit.focus))
+
+    def _warnings(self, run: Run) -> list[str]:
+        entry, inputs = self.visit.entry, run.request.inputs
+        if entry and inputs and entry.setup.changed(label=None) != inputs[0].setup.changed(label=None):
+            return [
+                "This result is from before the data set's samples, groups or recipe were changed. Run again to "
+                "update it."
+            ]
+        return []
+
+    def _tools(self, run: Run, result: Result) -> Any:
+        tools = [controls.link("Download report", self.visit.address(f"report/{run.id}"), "button", download="")]
+        if result.model:
+            tools.append(controls.link("Download model", self.visit.address(f"model/{run.id}"), "button", download=""))
+        if self.visit.workspace.runs.share_key(run.id) is None:
+            tools.append(controls.button("Share", "share", run.id))
+        return row(*tools)
+
+    def _share_card(self, run: Run) -> list[Any]:
+        key = self.visit.workspace.runs.share_key(run.id)
+        if key is None:
+            return []
+        address = self.visit.address(f"shared/{run.id}/{key}")
+        copy = html.Button("Copy shared link", className="button", **controls.marks(data_copy=address))
+        about = html.P(
+            "Anyone with the link can read this result's report, sample ids included, and nothing else.",
+            className="caption",
+        )
+        opens = controls.link("Open shared report", address, "button", target="_blank")
+        return [card("Shared", about, tools=[copy, opens, controls.button("Stop sharing", "unshare", run.id)])]

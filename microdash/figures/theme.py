@@ -16,7 +16,7 @@ DIVERGING = [[0, "#2166ac"], [0.25, "#92c5de"], [0.5, "#f7f7f7"], [0.75, "#f4a58
 RED_BLACK_GREEN = [[0, "#00ff00"], [0.5, "#000000"], [1, "#ff0000"]]
 SEQUENTIAL = [[0, "#f7fbff"], [0.5, "#6baed6"], [1, "#08306b"]]
 FONT = "system-ui, -apple-system, 'Segoe UI', Roboto, 'Helvetica Neue', Arial, sans-serif"
-CONFIG = {"displayModeBar": False, "showSendToCloud": False, "displaylogo": False, "responsive": True}
+CONFIG: Any = {"displayModeBar": False, "showSendToCloud": False, "displaylogo": False, "responsive": True}
 
 _AXIS = {
     "gridcolor": GRID,
@@ -81,9 +81,8 @@ def distinct(names: Sequence[object], most: int = 24) -> list[str]:
         return texts
     start = _shared_words(texts)
     end = _shared_words([text[start:][::-1] for text in texts])
-    start = (
-        len(re.sub(r"[^\W_]*[\W_]*$", "", texts[0][:start])) if max(map(len, texts)) - start - end < most / 2 else start
-    )
+    if max(map(len, texts)) - start - end < most / 2:  # room for one more word: "subtype 3" says more than "3"
+        start = len(re.sub(r"[^\W_]*[\W_]*$", "", texts[0][:start]))
     return ["…" * bool(start) + text[start : len(text) - end] + "…" * bool(end) for text in texts]
 
 

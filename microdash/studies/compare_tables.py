@@ -50,7 +50,8 @@ class Outcomes:
         self.tested = calls >= 0
         wrong = self.tested & (calls != y)
         self.times, self.mistakes = self.tested.sum(0), wrong.sum(0)
-        self.errors = wrong.sum(2) / self.tested.sum(2)
+        # Column by column in memory, so that a mean rounds alike however many candidates there are.
+        self.errors = np.asfortranarray(wrong.sum(2) / self.tested.sum(2))
         self.balanced_errors = metrics.balanced_error(wrong, self.tested, y)
         self.pooled = metrics.balanced_error(self.mistakes, self.times, y)
         self.winner = int(np.lexsort((self.errors.mean(0), self.pooled))[0])

@@ -26,8 +26,9 @@ def state_text(status: Status) -> str:
 
 
 def bar(status: Status) -> Any:
-    value = {"value": f"{status.progress:.3f}"} if status.progress else {}
-    return html.Progress(max="1", **value, **controls.marks(aria_label="Progress"))
+    return html.Progress(
+        max="1", value=f"{status.progress:.3f}" if status.progress else None, **controls.marks(aria_label="Progress")
+    )
 
 
 def unfinished(visit: Visit, run: str, status: Status, doing: str) -> list[Any]:

@@ -1,0 +1,119 @@
+import io
+import zipfile
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import microdash as md
+from benchmarks.synthetic import made_up
+from microdash.core.classifiers import CLASSIFIERS
+
+
+@pytest.fixture(scope="module")
+def model(leukemia):
+    return md.train(md.Dataset(leukemia.expression[:38], leukemia.samples), "class", classifier="dlda", genes=40)
+
+
+@pytest.fixture(scope="module")
+def new(leukemia):
+    return leukemia.expression[38:].copy()
+
+
+def calls(model, expression, **settings):
+    return md.predict(model, md.Dataset(expression), **settings)["calls"].set_index("sample")
+
+
+def test_trained_on_the_first_38_it_misses_only_sample_66(model, new, leukemia, tmp_path):
+    new.T.sample(frac=1, random_state=0).to_csv(tmp_path / "new.csv")
+    leukemia.samples.to_csv(tmp_path / "samples.csv")
+    result = md.predict(model, md.read(tmp_path / "new.csv", tmp_path / "samples.csv"))
+    called, summary = result["calls"], result["summary"].iloc[0]
+    assert called.loc[called["call"] != called["class"], "sample"].tolist() == ["66"]
+    assert summary["interval_low"] < summary["error"] == 1 / 34 < summary["interval_high"]
+
+
+@pytest.mark.parametrize("id", CLASSIFIERS)
+@pytest.mark.filterwarnings("ignore:This model holds")
+def test_a_saved_model_calls_each_sample_as_it_would_alone(id, tmp_path):
+    trained = md.train(made_up(genes=1000), classifier=id, genes=10)
+    trained.save(tmp_path / "model")
+    new = made_up((4, 4), 1000, seed=1).expression.mask(np.random.default_rng(0).random((8, 1000)) < 0.1)
+    alone = pd.concat([calls(md.load_model(tmp_path / "model"), new[i : i + 1]) for i in range(8)])
+    pd.testing.assert_frame_equal(calls(trained, new), alone)
+
+
+def test_counts_of_any_depth_with_extra_genes_get_the_same_call():
+    data = md.example("geuvadis")
+    trained, new = md.train(md.Dataset(data.expression[5:], data.samples), "class"), data.expression[:5]
+    pd.testing.assert_frame_equal(calls(trained, new), calls(trained, (4 * new).assign(extra=1e7)))
+    with pytest.raises(md.InputError, match="whole read counts"):
+        calls(trained, new / 7)
+
+
+def test_a_missing_selected_value_is_filled_from_its_donors(model, new):
+    gaps = new.copy()
+    gaps[model.genes[:25]] = np.nan
+    assert (calls(model, gaps)["best_class"] == calls(model, new)["best_class"]).mean() > 0.9
+
+
+def test_a_weak_vote_is_no_call(leukemia, new):
+    called = calls(md.train(leukemia.with_setup(exclude=list(new.index)), classifier="golub"), new, threshold=0.8)
+    assert (called["call"] == "no call").equals(called["vote"] < 0.8)
+    assert 0 < (called["call"] == "no call").sum() < 34
+
+
+def test_a_foreign_sample_is_flagged(model, new):
+    odd = new.copy()
+    odd.iloc[3] = np.random.default_rng(0).permutation(odd.iloc[3].to_numpy())
+    flagged = calls(model, odd)["unlike_training"]
+    assert flagged.iloc[3]
+    assert flagged.sum() <= 3
+
+
+def test_training_samples_do_not_count_as_a_test(model, leukemia):
+    assert md.predict(model, leukemia)["summary"]["samples"].iloc[0] == 34
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        (lambda new, genes: new.drop(columns=genes[3]), "lack 1 of the model's 40 genes"),
+        (lambda new, genes: new.drop(columns=new.columns.difference(genes)[:500]), "At most a tenth"),
+        (lambda new, genes: np.log2(new), "another scale"),
+        (lambda new, genes: new * 100, "another scale"),
+        (lambda new, genes: pd.concat([new[[genes[0]]], new], axis=1), "repeated ids"),
+    ],
+)
+def test_refusals_name_the_cause(model, new, change, cause):
+    with pytest.raises(md.InputError, match=cause):
+        calls(model, change(new, model.genes))
+
+
+def test_a_few_other_genes_may_be_absent(model, new):
+    result = md.predict(model, md.Dataset(new.drop(columns=new.columns.difference(model.genes)[::20])))
+    assert result["calls"]["best_class"].tolist() == calls(model, new)["best_class"].tolist()
+    assert "absent genes" in result.notes[0]
+
+
+def test_saving_says_when_the_model_holds_samples(tmp_path):
+    with pytest.warns(UserWarning, match="holds the training samples' values"):
+        md.train(made_up(), classifier="knn").save(tmp_path / "model")
+
+
+def test_a_model_with_a_pickle_or_from_the_future_is_refused(model):
+    def with_entry(name, array):
+        changed = io.BytesIO()
+        with zipfile.ZipFile(io.BytesIO(model.to_bytes())) as source, zipfile.ZipFile(changed, "w") as target:
+            for entry in source.namelist():
+                with target.open(entry, "w") as file:
+                    np.save(file, array) if entry == name else file.write(source.read(entry))
+        return changed.getvalue()
+
+    for content in (with_entry("array0.npy", np.array([{}], object)), b"text", model.to_bytes()[:999]):
+        with pytest.raises(md.InputError, match="not a microdash model"):
+            md.load_model(content)
+    with pytest.raises(md.InputError, match="newer microdash"):
+        md.load_model(
+            with_entry("header.npy", np.frombuffer(b'{"format": 99, "kind": "model", "facts": {}}', np.uint8))
+        )

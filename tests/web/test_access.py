@@ -1,0 +1,115 @@
+import re
+
+import pytest
+
+import microdash as md
+from benchmarks.live import run_id
+from microdash.web.access import Access
+from tests.dashboard import Dashboard
+
+PUBLIC = "https://lab.example/tools/microdash/"
+
+
+@pytest.mark.parametrize(
+    "access", [Access("0.0.0.0"), Access(public_url=PUBLIC)], ids=["another address", "public url"]
+)
+def test_no_route_is_open_without_the_token_or_with_a_shared_link(workspace, access):
+    dashboard = Dashboard(workspace, access)
+    run, other = (run_id(dashboard.finished("predict", data="breast", genes=genes)) for genes in (3, 4))
+    dashboard.act(f"predict?run={run}", "share", run)
+    key, stranger = workspace.runs.share_key(run), dashboard.app.test_client()
+    link = f"{access.prefix}shared/{run}/{key}"
+    assert "Diagonal LDA" in stranger.get(link).text
+    assert "Set-Cookie" not in stranger.get(link).headers
+
+    rules = [rule for rule in dashboard.app.url_map.iter_rules() if rule.endpoint != "shared"]
+    assert len(rules) > 10
+    for rule in rules:
+        for filling in (run, "navigation.js", f"shared/{run}/{key}/x"):
+            path = re.sub("<[^>]+>", filling, rule.rule)
+            for method in rule.methods:
+                for attempt in (
+                    {},
+                    {"query_string": {"token": key}},
+                    {"headers": {"Authorization": f"Bearer {key}", "Referer": link}},
+                ):
+                    assert stranger.open(path, method=method, **attempt).status_code == 401, (method, path)
+    for wrong in (f"{other}/{key}", f"{run}/{key[:-1]}", f"{run}/é", f"{other}/None"):
+        assert stranger.get(f"{access.prefix}shared/{wrong}").status_code == 404
+    assert stranger.post(link).status_code == 401
+
+    dashboard.act(f"predict?run={run}", "unshare", run)
+    assert stranger.get(link).status_code == 404
+    dashboard.act(f"predict?run={run}", "share", run)
+    assert stranger.get(link).status_code == 404
+
+
+def test_the_token_moves_from_the_link_into_a_cookie(workspace):
+    access = Access(public_url=PUBLIC)
+    browser = Dashboard(workspace, access).app.test_client()
+    response = browser.get(f"{PUBLIC}genes?data=breast&token={access.token}")
+    assert response.location == "/tools/microdash/genes?data=breast"
+    assert {"Secure", "HttpOnly", "SameSite=Lax", "Path=/tools/microdash/"} <= set(
+        response.headers["Set-Cookie"].split("; ")
+    )
+    assert (
+        browser.get(PUBLIC, headers={"X-Forwarded-For": "127.0.0.2", "Origin": "https://lab.example"}).status_code
+        == 200
+    )
+    assert browser.put(f"{PUBLIC}upload", headers={"Origin": "https://other.example"}).status_code == 403
+
+
+@pytest.mark.parametrize(
+    ("headers", "status"),
+    [
+        ({}, 200),
+        ({"Host": "127.0.0.1:8050", "Origin": "http://127.0.0.1:8050"}, 200),
+        ({"Host": "[::1]:8050"}, 200),
+        ({"Host": "other.example"}, 403),
+        ({"Host": "localhost.other.example"}, 403),
+        ({"Origin": "http://other.example"}, 403),
+        ({"Origin": "http://localhost:9999"}, 403),
+        ({"Origin": "null"}, 403),
+        ({"X-Forwarded-For": "127.0.0.2"}, 403),
+        ({"Forwarded": "for=127.0.0.2"}, 403),
+    ],
+)
+def test_on_loopback_only_this_computers_own_pages_are_served(dashboard, headers, status):
+    assert dashboard.app.test_client().get("/", headers=headers).status_code == status
+
+
+@pytest.mark.parametrize("host", ["0.0.0.0", "::", "", "lab.example"])
+def test_any_other_address_needs_the_token(host):
+    assert Access(host).needs_token
+
+
+def test_a_public_url_must_be_one():
+    with pytest.raises(md.InputError, match="--public-url takes"):
+        Access(public_url="lab.example")
+
+
+@pytest.mark.parametrize("name", ["..", "../workspace.json", "/etc", "a\x00", "..\\x"])
+def test_names_and_ids_never_become_paths(dashboard, name):
+    root = dashboard.workspace.root
+    upload = dashboard.upload(name, b"content")
+    stored = {path.relative_to(root).as_posix() for path in (root / "uploads").rglob("*.*")}
+    assert stored == {f"uploads/{upload}/name.json"}
+    for page, action in [
+        ("data", "delete"),
+        ("data", "rename"),
+        ("data", "example"),
+        ("runs", "delete"),
+        ("compare", "share"),
+        ("compare", "unshare"),
+        ("runs", "retry"),
+    ]:
+        assert "not in this workspace" in dashboard.act(page, action, name)["problem"]
+    assert "no longer here" in dashboard.act(f"data?matrix={name}", "import")["problem"]
+    assert "not in this workspace" in dashboard.text(f"genes?data={name}")
+    assert (root / "workspace.json").exists()
+
+
+def test_an_upload_past_the_limit_is_refused_unread(dashboard):
+    response = dashboard.http.put("/upload?name=a.csv", environ_overrides={"CONTENT_LENGTH": str(3 * 2**30)})
+    assert response.status_code == 413
+    assert not any((dashboard.workspace.root / "uploads").iterdir())

@@ -1,0 +1,184 @@
+import socket
+
+import pytest
+from playwright.sync_api import expect
+
+from benchmarks.chromium import Person, chromium
+from benchmarks.live import Server
+from benchmarks.synthetic import dataset, made_up, write
+
+expect.set_options(timeout=30_000)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as launched:
+        yield launched
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory):
+    with Server(tmp_path_factory.mktemp("served")) as running:
+        yield running
+
+
+@pytest.fixture
+def person(browser, server):
+    people = []
+
+    def arrive(url=None):
+        people.append(Person(browser, url or server.url))
+        return people[-1]
+
+    yield arrive
+    for someone in people:
+        someone.context.close()
+    assert [complaint for someone in people for complaint in someone.complaints] == []
+
+
+def test_upload_run_and_open_the_result_elsewhere_after_a_restart(person, server, tmp_path):
+    first = person().open().upload(*write(made_up(shift=3), tmp_path))
+    assert first.answer == "This data set has 30 samples, 200 genes and 2 classes."
+    first.follow("Compare classifiers").type("Genes", "10").press("Run")
+    answer, address = first.answer, first.page.url
+    assert "did best" in answer
+    assert first.page.locator(".boxlayer path.box").count() == 10
+    server.stop(kill=True)
+    server.start()
+    second = person().open(address)
+    assert second.answer == answer
+    expect(second.page.get_by_label("Genes", exact=True)).to_have_value("10")
+
+
+def test_every_page_and_tab_with_real_data(person):
+    someone = person().open().press("Run the paper's study: Leukemia")
+    buttons = {"Verdict": "Run", "Gene pairs": "Search", "Error estimators": "Run", "Predict": "Train and predict"}
+    unlabelled = """[...document.querySelectorAll('input:not([type=hidden]), textarea, button, [role=slider]')]
+        .filter((e) => e.offsetParent && e.tabIndex >= 0 && !e.closest('.ag-root-wrapper'))
+        .filter((e) => !(e.labels?.length || e.ariaLabel || e.innerText)).map((e) => e.outerHTML)"""
+    for page in someone.page.locator("#pages a").all_inner_texts():
+        someone.follow(page)
+        if page in buttons:
+            someone.press(buttons[page])
+        for tab in someone.page.locator(".tabs a").all_inner_texts() or [None]:
+            if tab:
+                someone.follow(tab)
+            if page == "Simulations":
+                someone.press("Simulate")
+            assert someone.answer
+            assert not someone.page.get_by_role("alert").filter(has_text="That did not work").count()
+            assert page in ("Data", "Runs", "Predict") or someone.page.locator(".js-plotly-plot").count()
+            assert someone.page.evaluate(unlabelled) == []
+
+
+def test_reload_back_and_forward_show_what_the_url_says(person):
+    someone = person().open("genes?data=leukemia&view=heatmap")
+    slider = someone.page.get_by_role("slider", name="Number of genes")
+    slider.press("ArrowRight")
+    slider.press("ArrowRight")
+    expect(someone.page.get_by_role("heading", name="The best 42 genes")).to_be_visible()
+    expect(slider).to_be_focused()
+    someone.follow("Correlations")
+    assert "best 42" in someone.answer
+    someone.choose("Class column", "class3")
+    someone.page.reload()
+    assert "ALL-T" in someone.settle().body
+    someone.page.go_back()
+    someone.page.go_back()
+    expect(someone.page.get_by_role("heading", name="The best 42 genes")).to_be_visible()
+    expect(someone.page).to_have_title("Genes · microdash")
+    someone.page.go_forward()
+    expect(someone.page).to_have_title("Correlations · microdash")
+
+
+def test_two_people_work_on_different_data_sets_at_once(person):
+    people = {"lymphoma": person().open("compare?data=lymphoma"), "nci60": person().open("compare?data=nci60")}
+    for someone in people.values():
+        someone.page.get_by_role("button", name="Run").first.click()
+    for someone, own, other in zip(people.values(), ("DLBCL", "RENAL"), ("RENAL", "DLBCL"), strict=True):
+        body = someone.settle().follow("Samples").body
+        assert own in body
+        assert other not in body
+
+
+def test_searching_and_clicking_pick_genes_and_samples(person):
+    someone = person().open("genes?data=leukemia")
+    search = someone.page.get_by_label("Find a gene")
+    search.press_sequentially("zyx")
+    expect(someone.page.get_by_role("heading", name="X95735_at (rank 5)")).to_be_visible()
+    someone.page.keyboard.type("in")
+    expect(search).to_have_value("zyxin")
+    someone.open().press("Run the paper's study: Leukemia").follow("Samples")
+    someone.page.get_by_role("gridcell", name="67", exact=True).press("Enter")
+    expect(someone.page.get_by_role("heading", name="What 67 was called")).to_be_visible()
+    someone.open(someone.page.url).page.locator(".scatterlayer .point").first.click(force=True)
+    expect(someone.page.get_by_role("heading", name="Annotation of 1", exact=True)).to_be_visible()
+
+
+def test_downloads_links_and_the_offline_report(person, tmp_path):
+    someone = person().open().press("Run the paper's study: Lymphoma")
+    assert someone.download("button", "Test errors as SVG").startswith(b"<svg")
+    assert someone.download("button", "Test errors as PNG").startswith(b"\x89PNG")
+    assert b"Diagonal LDA" in someone.download("link", "as CSV")
+    someone.press("Copy link")
+    expect(someone.page.get_by_role("status")).to_contain_text("this computer only")
+    assert someone.page.evaluate("navigator.clipboard.readText()") == someone.page.url
+    (tmp_path / "report.html").write_bytes(someone.download("link", "Download report"))
+    someone.context.set_offline(True)
+    someone.page.goto((tmp_path / "report.html").as_uri())
+    expect(someone.page.locator(".boxlayer path.box")).to_have_count(9)
+    expect(someone.page.locator("pre")).to_contain_text("microdash compare lymphoma")
+
+
+def test_a_running_search_shows_progress_and_cancels_from_the_keyboard(person):
+    someone = person().open("pairs?data=nci60&size=3&candidates=3000")
+    assert "on this computer" in someone.body
+    someone.page.get_by_role("button", name="Search").first.click()
+    cancel = someone.page.get_by_role("button", name="Cancel")
+    expect(someone.page.get_by_text("left", exact=False)).to_be_visible()
+    cancel.focus()
+    someone.page.wait_for_timeout(1500)  # several redraws
+    someone.page.keyboard.press("Enter")
+    expect(someone.page.locator(".lead")).to_have_text("This run was cancelled.")
+
+
+def test_a_bad_file_names_its_cause_and_names_stay_text(person, tmp_path):
+    (tmp_path / "bad.csv").write_text("gene,a,b,c\n" + "".join(f"g{i},1,2,3\n" for i in range(9)) + "g9,1,oops,3\n")
+    assert "holds 'oops'" in person().open().upload(tmp_path / "bad.csv").body
+    markup = "<img src=x onerror=alert(1)>"
+    someone = (
+        person().open().upload(*write(dataset(made_up().values, ["<a href='x'>A</a>"] * 15 + [markup] * 15), tmp_path))
+    )
+    for page in ("Correlations", "Genes"):
+        assert not someone.follow(page).page.locator("#body img, #body svg a").count()
+    assert markup in someone.body
+
+
+def test_rename_group_predict_and_delete(person, tmp_path):
+    someone = person().open().upload(*write(made_up((3, 3), shift=3, seed=5), tmp_path))
+    someone.follow("All data sets").follow("Rename").type("New name", "March biopsies").press("Save name")
+    someone.upload(*write(made_up(shift=3, seed=6), tmp_path)).press("Keep together")
+    assert "Kept together" in someone.body
+    someone.follow("Predict").type("Genes", "10").choose("Samples to call", "March biopsies").press("Train and predict")
+    assert "wrong for 0 of 6" in someone.answer
+    assert someone.download("link", "Download model").startswith(b"PK")
+    someone.follow("Data").follow("Delete")
+    assert "Prediction: matrix, by class" in someone.body
+    assert "Prediction: matrix" not in someone.press("Delete for good").follow("Runs").body
+
+
+def test_under_a_prefix_with_a_token_and_a_shared_link(person, tmp_path):
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    with Server(tmp_path / "workspace", f"--port={port}", f"--public-url=http://127.0.0.1:{port}/lab/") as server:
+        owner = person(server.url).open(server.link).upload(*write(made_up(), tmp_path))
+        owner.follow("Compare classifiers").press("Run").press("Share").press("Copy shared link")
+        assert "token" not in owner.page.url
+        assert b"Diagonal LDA" in owner.download("link", "as CSV")
+        link, guest = owner.page.evaluate("navigator.clipboard.readText()"), person(server.url)
+        guest.page.goto(link)
+        expect(guest.page.locator(".boxlayer path.box")).to_have_count(10)
+        assert guest.context.request.get(owner.page.url).status == 401
+        owner.press("Stop sharing")
+        assert guest.context.request.get(link).status == 404

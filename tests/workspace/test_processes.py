@@ -1,0 +1,159 @@
+import signal
+import socket
+import subprocess
+import sys
+from contextlib import suppress
+
+import pandas as pd
+import psutil
+import pytest
+from distributed import LocalCluster
+
+import microdash as md
+from benchmarks import kills
+from benchmarks.live import Client, Server, run_id, wait_for
+from benchmarks.synthetic import made_up, write
+from microdash.studies.running import run
+from microdash.studies.study import STUDIES
+from microdash.workspace.supervisor import MOST_DEATHS
+
+HOURS = {"data": "nci60", "size": 3, "candidates": 6830}
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory):
+    with Server(tmp_path_factory.mktemp("served")) as running:
+        yield running
+
+
+def test_kills_lose_nothing():
+    assert kills.main(4)["runs equal to undisturbed ones"] == 4
+
+
+def test_a_long_search_holds_up_nothing_and_can_be_cancelled(server, tmp_path):
+    client = Client(server.url)
+    search = client.run("pairs", **HOURS)
+    assert "did best" in client.wait(client.run("compare", data="breast", splits=5))
+    assert "30 samples" in client.wait(client.start_import(*write(made_up(), tmp_path)))
+    wait_for(lambda: client.progress(search) is not None)
+    client.act(search, "cancel", run_id(search))
+    assert "cancelled" in client.text(search)
+    wait_for(lambda: max(worker.cpu_percent(0.3) for worker in server.workers().values()) < 20)
+
+
+def test_a_run_that_keeps_killing_its_worker_fails_and_the_queue_moves_on(server):
+    client, killed = Client(server.url), set()
+    # One fit of minutes, so that it makes no progress between deaths.
+    poison = client.run("estimators", data="nci60", classifier="mvn", trees=5000, genes=6830, estimators="loo")
+
+    def kill_whoever_runs_it():
+        if client.progress(poison) is not None:
+            for worker in server.workers().values():
+                with suppress(psutil.NoSuchProcess):
+                    worker.kill()
+                    killed.add(worker.pid)
+        return "The worker died" in client.text(poison)
+
+    wait_for(kill_whoever_runs_it)
+    assert len(killed) >= MOST_DEATHS
+    assert "did best" in client.wait(client.run("compare", data="breast", splits=6))
+
+
+def serve(*flags):
+    return subprocess.run(
+        [sys.executable, "-m", "microdash", "serve", *flags], capture_output=True, text=True, timeout=60
+    )
+
+
+def test_a_busy_port_or_workspace_gets_a_message(server, tmp_path):
+    assert serve(f"--port={server.port}", f"--workspace={tmp_path}").stderr.startswith(
+        f"microdash: Port {server.port} is in use"
+    )
+    assert serve("--port=0", f"--workspace={server.workspace}").stderr.startswith(
+        "microdash: Another microdash is serving"
+    )
+
+
+def test_it_listens_on_loopback_only(server):
+    listening = [
+        c.laddr.ip for c in psutil.Process(server.process.pid).net_connections() if c.status == psutil.CONN_LISTEN
+    ]
+    assert listening == ["127.0.0.1"]
+
+
+@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
+def test_no_process_is_left_behind(how, tmp_path):
+    # A shell that runs the tests in the background hands them an ignored SIGINT.
+    usual = signal.signal(signal.SIGINT, signal.default_int_handler)
+    with Server(tmp_path) as server:
+        signal.signal(signal.SIGINT, usual)
+        client = Client(server.url)
+        search = client.run("pairs", **HOURS)
+        wait_for(lambda: client.progress(search) is not None)
+        workers = list(server.workers().values())
+        server.process.send_signal(how)
+        server.process.communicate(timeout=30)
+
+        def has_ended(worker):
+            with suppress(psutil.NoSuchProcess):
+                return worker.status() == psutil.STATUS_ZOMBIE
+            return True
+
+        assert workers
+        wait_for(lambda: all(map(has_ended, workers)), 20)
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    with LocalCluster(
+        n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None, worker_dashboard_address=None
+    ) as local:
+        yield local
+
+
+ON_A_CLUSTER = {
+    "compare": {"splits": 200},
+    "verdict": {"splits": 20, "permutations": 199},
+    "estimate": {"classifier": "bag"},
+    "search": {"size": 3, "candidates": 150},
+    "train": {},
+    "learning": {"replicates": 10},
+    "stability": {"replicates": 30},
+    "peaking": {"replicates": 100},
+    "deviation": {"replicates": 8},
+    "discrete": {"bins": [4, 8]},
+}
+
+
+@pytest.mark.parametrize("kind", STUDIES)
+def test_a_cluster_gives_the_same_tables_though_a_worker_is_killed(cluster, kind):
+    study_type = STUDIES[kind]
+    study = study_type(study_type.spec_type.checked(**ON_A_CLUSTER[kind]), made_up(genes=1000))
+    cluster.wait_for_workers(2)
+    seen = []
+
+    def kill_one(chunk, part):
+        if not seen:
+            psutil.Process(cluster.workers[0].pid).kill()
+        seen.append(chunk)
+
+    remote, local = run(study, scheduler=cluster.scheduler_address, on_part=kill_one), run(study)
+    assert len(seen) == len(study.chunks) > (2 if kind != "train" else -1)
+    for name in set(local) - {"timing"}:
+        pd.testing.assert_frame_equal(remote[name], local[name], check_exact=True)
+
+
+def test_the_server_sends_long_runs_to_the_cluster(cluster, tmp_path):
+    before = cluster.scheduler.n_tasks
+    with Server(tmp_path, f"--scheduler={cluster.scheduler_address}") as server:
+        client = Client(server.url)
+        search = client.run("pairs", **HOURS)
+        wait_for(lambda: cluster.scheduler.n_tasks > before + 100)
+        client.act(search, "cancel", run_id(search))
+        wait_for(lambda: not cluster.scheduler.tasks)
+
+
+def test_a_scheduler_that_does_not_answer_gets_a_message():
+    with socket.socket() as unused, pytest.raises(md.InputError, match="No Dask scheduler answers"):
+        unused.bind(("127.0.0.1", 0))
+        md.compare(made_up(), scheduler=f"tcp://127.0.0.1:{unused.getsockname()[1]}")

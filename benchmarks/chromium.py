@@ -6,9 +6,10 @@ from contextlib import contextmanager
 
 from playwright.sync_api import sync_playwright
 
-_SETTLED = """() => !document.body.classList.contains('busy') && document.querySelector('#body .blocks')
+SETTLED = """() => !document.body.classList.contains('busy') && document.querySelector('#body .blocks')
     && !document.querySelector('#body progress')
-    && [...document.querySelectorAll('.dash-graph')].every((graph) => graph.querySelector('.main-svg .infolayer'))"""
+    && [...document.querySelectorAll('.dash-graph')].every((graph) => graph.querySelector('.main-svg .infolayer'))
+    && [...document.querySelectorAll('.grid')].every((grid) => grid.querySelector('.ag-header-cell'))"""
 
 
 @contextmanager
@@ -44,7 +45,7 @@ class Person:
         )
 
     def settle(self):
-        self.page.wait_for_function(_SETTLED)
+        self.page.wait_for_function(SETTLED)
         return self
 
     def open(self, address=""):

@@ -31,24 +31,24 @@ _STUDIES = [
 
 
 def main(kills=50, seed=0):
-    rng, imports, runs, tally = random.Random(seed), {}, [], Counter()
+    rng, imports, runs, tally = random.Random(seed), set(), {}, Counter()
     with tempfile.TemporaryDirectory() as scratch, Server(Path(scratch) / "workspace") as server:
         files = write(made_up((30, 30), 3000), Path(scratch))
         client = Client(server.url)
         client.wait(first := client.start_import(*files))
         client.wait(client.run("compare", data=run_id(first), splits=2))
 
-        def keep_uploading(turn, stop):
+        def keep_uploading(stop):
             # Only what the server has acknowledged counts as stored.
             with suppress(requests.RequestException):
                 while not stop.wait(0.2):
-                    imports[Client(server.url).start_import(*files)] = turn
+                    imports.add(Client(server.url).start_import(*files))
 
         for turn in range(kills):
             page, study, settings = _STUDIES[turn % len(_STUDIES)]
-            runs.append((client.run(page, data=run_id(first), seed=turn, **settings), study, settings | {"seed": turn}))
+            runs[client.run(page, data=run_id(first), seed=turn, **settings)] = study
             stop = threading.Event()
-            uploader = threading.Thread(target=keep_uploading, args=(turn, stop))
+            uploader = threading.Thread(target=keep_uploading, args=[stop])
             uploader.start()
             time.sleep(rng.uniform(0, 3))
             tally["kills with a run half done"] += any(server.workspace.glob("runs/*/parts/*.npz"))
@@ -64,7 +64,7 @@ def main(kills=50, seed=0):
             if victim == "server":
                 client = Client(server.start().url)
 
-        for address in [*imports, *(address for address, _, _ in runs)]:
+        for address in [*imports, *runs]:
             client.wait(address, 600)
         store, data = Workspace(server.workspace), md.read(*files)
         for address in imports:
@@ -72,7 +72,8 @@ def main(kills=50, seed=0):
             stored = store.datasets.open(entry.id, entry.setup, entry.name)
             assert np.array_equal(stored.values, data.values)
             assert stored.samples.equals(data.samples)
-        for address, study, settings in runs:
+        for address, study in runs.items():
+            settings = store.runs.get(run_id(address)).request.spec
             disturbed, undisturbed = store.runs.result(run_id(address)), study(data, **settings)
             for name, table in undisturbed.items():
                 pd.testing.assert_frame_equal(

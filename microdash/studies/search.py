@@ -21,10 +21,9 @@ from microdash.errors import InputError, counted, duration, listing
 from microdash.studies.options import Rare
 from microdash.studies.result import Result
 from microdash.studies.spec import DataSpec, Name
-from microdash.studies.study import DataStudy, Part, cores
+from microdash.studies.study import MOST_CHUNKS, DataStudy, Part, cores
 
 _TRIPLE_CANDIDATES = 200
-_MOST_CHUNKS_A_SEARCH = 400
 _SCORES = {"bresub": "bolstered resubstitution", "resub": "resubstitution"}
 
 
@@ -69,7 +68,7 @@ class GeneSearch(DataStudy[SearchSpec]):
         if spec.splits:
             design = Design(y[self.rows], self.data.groups[self.rows])
             self.tested = np.vstack([self.tested, design.folds(spec.splits, generator(spec.seed, "folds"))])
-        chunks = min(int(self.total * len(self.rows) ** 1.5 / 1e9) + 1, _MOST_CHUNKS_A_SEARCH)
+        chunks = min(int(self.total * len(self.rows) ** 1.5 / 1e9) + 1, MOST_CHUNKS)
         self.shares = shares_of_work(self.candidates, spec.size, chunks)
         self.places = [self.plan(self._scan, len(self.shares), 1, fold) for fold in range(len(self.tested))]
         self._searches: dict[int, tuple[Search, np.ndarray, float]] = {}

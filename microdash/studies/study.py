@@ -27,8 +27,8 @@ S = TypeVar("S", bound=Spec)
 D = TypeVar("D", bound=DataSpec)
 
 STUDIES: Registry[type["Study[Any]"]] = Registry("study", "microdash.studies")
-_CHUNK_SECONDS = 0.03
-_MOST_CHUNKS = 1000
+CHUNK_SECONDS = 0.008  # short, so that threads finish together
+MOST_CHUNKS = 1000
 
 
 class Study(Generic[S]):
@@ -58,7 +58,7 @@ class Study(Generic[S]):
 
     def plan(self, work: Callable[..., Part], replicates: int, seconds_each: float, *arguments: Any) -> slice:
         """Add chunks that each call `work(*arguments, some_replicates)`. Returns where their parts will be."""
-        size, first = max(int(_CHUNK_SECONDS / seconds_each), -(-replicates // _MOST_CHUNKS), 1), len(self.chunks)
+        size, first = max(int(CHUNK_SECONDS / seconds_each), -(-replicates // MOST_CHUNKS), 1), len(self.chunks)
         starts = range(0, replicates, size)
         self.chunks += [partial(work, *arguments, range(start, min(start + size, replicates))) for start in starts]
         return slice(first, len(self.chunks))

@@ -158,7 +158,7 @@ def _table(visit: Visit, table: Table) -> Any:
     )
     return card(
         table.title,
-        _grid(table) if table.content is None else table.content,
+        html.Div(_grid(table), className="grid") if table.content is None else table.content,
         _caption(caption),
         tools=[download],
         half=table.half,

@@ -9,7 +9,8 @@ from microdash.studies.result import Result
 from microdash.workspace.folder import Workspace
 from microdash.workspace.runs import IMPORT, Run
 
-Report = Callable[[float, float | None], None]  # the share done and the seconds left; it may raise to stop the run
+# Takes the share done, the seconds left as measured, and the seconds that the plan takes at least. It may raise.
+Report = Callable[[float, float | None, float], None]
 
 
 def carry_out(workspace: Workspace, run: Run, scheduler: str | None, report: Report) -> Result:
@@ -17,7 +18,7 @@ def carry_out(workspace: Workspace, run: Run, scheduler: str | None, report: Rep
         return _import(workspace, run)
     # The import lane never needs the numerical libraries.
     from microdash.studies import running
-    from microdash.studies.study import STUDIES, Part
+    from microdash.studies.study import CHUNK_SECONDS, STUDIES, Part
 
     study_type = STUDIES[run.request.kind]
     data = [workspace.datasets.open(source.data, source.setup, source.name) for source in run.request.inputs]
@@ -25,13 +26,14 @@ def carry_out(workspace: Workspace, run: Run, scheduler: str | None, report: Rep
     chunks = len(study.chunks)
     earlier = workspace.runs.parts(run.id, chunks)
     start, new = time.monotonic(), 0
+    report(len(earlier) / max(chunks, 1), None, CHUNK_SECONDS * (chunks - len(earlier)))
 
     def on_part(chunk: int, part: Part) -> None:
         nonlocal new
         new += 1
         workspace.runs.save_part(run.id, chunk, chunks, part)
         done = len(earlier) + new
-        report(done / chunks, (time.monotonic() - start) / new * (chunks - done))
+        report(done / chunks, (time.monotonic() - start) / new * (chunks - done), 0)
 
     return running.run(study, scheduler=scheduler, done=earlier, on_part=on_part)
 

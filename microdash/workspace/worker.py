@@ -16,6 +16,7 @@ STEPPED_ASIDE = 75  # an exit code that is nobody's fault
 _IDLE_SECONDS = 0.02
 _QUICK_SECONDS = 2  # a run with longer to go moves to the long lane, once it has had this long to show it
 _HOGGING_SECONDS = 6
+_TURN_SECONDS = 30
 _GRACE_SECONDS = 0.5  # for a cancelled run to reach the end of a chunk
 
 
@@ -60,12 +61,20 @@ class Worker:
             queue.advance(self.lane, move_to)
         return True
 
-    def _report(self, progress: float, seconds_left: float | None) -> None:
+    def _report(self, progress: float, seconds_left: float | None, at_least: float = 0) -> None:
         assert self._current
         id, started = self._current
         if not self.workspace.runs.is_wanted(id):
             raise _Cancelled
-        if self.lane == "quick" and min(time.monotonic() - started, seconds_left or 0) > _QUICK_SECONDS:
+        spent = time.monotonic() - started
+        if self.lane == "quick" and max(min(spent, seconds_left or 0), at_least / 2) > _QUICK_SECONDS:
+            raise _TooLong
+        # Long runs take turns, each going on from its last chunk.
+        if (
+            self.lane == "long"
+            and min(spent, seconds_left or 0) > _TURN_SECONDS
+            and self.workspace.queue.has_waiting("long")
+        ):
             raise _TooLong
         self.workspace.queue.post(f"progress {id}", [progress, seconds_left])
 

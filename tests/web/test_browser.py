@@ -151,7 +151,7 @@ def test_a_bad_file_names_its_cause_and_names_stay_text(person, tmp_path):
     )
     for page in ("Correlations", "Genes"):
         assert not someone.follow(page).page.locator("#body img, #body svg a").count()
-    assert markup in someone.body
+    expect(someone.page.get_by_role("gridcell", name=markup).first).to_be_visible()
 
 
 def test_rename_group_predict_and_delete(person, tmp_path):

@@ -17,7 +17,7 @@ from microdash.studies.running import run
 from microdash.studies.study import STUDIES
 from microdash.workspace.supervisor import MOST_DEATHS
 
-HOURS = {"data": "nci60", "size": 3, "candidates": 6830}
+LONG = {"data": "nci60", "size": 3, "candidates": 6830}
 
 
 @pytest.fixture(scope="module")
@@ -32,7 +32,7 @@ def test_kills_lose_nothing():
 
 def test_a_long_search_holds_up_nothing_and_can_be_cancelled(server, tmp_path):
     client = Client(server.url)
-    search = client.run("pairs", **HOURS)
+    search = client.run("pairs", **LONG)
     assert "did best" in client.wait(client.run("compare", data="breast", splits=5))
     assert "30 samples" in client.wait(client.start_import(*write(made_up(), tmp_path)))
     wait_for(lambda: client.progress(search) is not None)
@@ -88,7 +88,7 @@ def test_no_process_is_left_behind(how, tmp_path):
     with Server(tmp_path) as server:
         signal.signal(signal.SIGINT, usual)
         client = Client(server.url)
-        search = client.run("pairs", **HOURS)
+        search = client.run("pairs", **LONG)
         wait_for(lambda: client.progress(search) is not None)
         workers = list(server.workers().values())
         server.process.send_signal(how)
@@ -147,7 +147,7 @@ def test_the_server_sends_long_runs_to_the_cluster(cluster, tmp_path):
     before = cluster.scheduler.n_tasks
     with Server(tmp_path, f"--scheduler={cluster.scheduler_address}") as server:
         client = Client(server.url)
-        search = client.run("pairs", **HOURS)
+        search = client.run("pairs", **LONG | {"candidates": 1000})
         wait_for(lambda: cluster.scheduler.n_tasks > before + 100)
         client.act(search, "cancel", run_id(search))
         wait_for(lambda: not cluster.scheduler.tasks)

@@ -107,7 +107,7 @@ def test_an_interrupted_run_does_only_its_remaining_chunks(dashboard, monkeypatc
     workspace = dashboard.workspace
     run = workspace.runs.get(run_id(dashboard.run("compare", data="breast", splits=100)))
 
-    def interrupt(progress, seconds_left):
+    def interrupt(progress, *_):
         if progress > 0.4:
             raise KeyboardInterrupt
 

@@ -101,9 +101,9 @@ class Datasets:
 
     def remove(self, id: str) -> None:
         """An example only loses the changes made to it."""
-        remove_folder(self.folder / self.entry(id).id)
         self._as_stored.cache_clear()
         self._as_set_up.cache_clear()
+        remove_folder(self.folder / self.entry(id).id)
 
     def _store(self, entry: Entry) -> None:
         entry = entry.changed(edited=True)

@@ -106,8 +106,8 @@ def _end_with_the_server() -> None:
 
 def main(root: str, lane: str, scheduler: str) -> None:
     threading.Thread(target=_end_with_the_server, daemon=True).start()
-    if lane == "long" and hasattr(os, "nice"):
-        os.nice(10)  # pages and quick runs come first
+    if hasattr(os, "nice"):
+        os.nice(15 if lane == "long" else 7)  # pages come first, and then quick runs
     # Only long runs are worth the trip to a cluster.
     worker = Worker(Workspace(Path(root)), cast(Lane, lane), scheduler if lane == "long" else None)
     if lane == "quick":

@@ -19,7 +19,7 @@ def read(content: bytes) -> Matrix:
         import h5py
         from anndata.io import read_elem
     except ImportError:
-        raise InputError("Reading h5ad files needs an extra: pip install 'microdash[h5ad]'.") from None
+        raise InputError("Reading h5ad files needs anndata. Install microdash with its extra 'h5ad'.") from None
     try:
         with h5py.File(io.BytesIO(content)) as file:
             parts = [file[name] for name in ("X", "obs", "var")]

@@ -1,0 +1,90 @@
+"""The import preview: what was read, and how."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from dash import html
+
+from microdash.errors import InputError, counted, listing
+from microdash.figures.blocks import Plot, Table
+from microdash.figures.distributions import sample_spreads
+from microdash.io import ReadOptions
+from microdash.limits import MAX_CLASSES
+from microdash.studies.columns import batch_columns
+from microdash.web import controls
+from microdash.web.pages.data_set import ABOUT_BOXES, SCALES, DataSetPage
+from microdash.web.rendering import card, notes
+from microdash.web.similar_samples import SimilarSamples
+
+
+class Overview(SimilarSamples, DataSetPage):
+    def panel(self) -> list[Any]:
+        run = self.visit.workspace.runs.find(self.visit.chosen.id)
+        if run is None:
+            return []
+        fields = controls.form(ReadOptions, self.visit.settings(ReadOptions, run.request.spec["options"]))
+        return [controls.button("Read again", "read_again", primary=True), *fields]
+
+    def blocks(self) -> list[Any]:
+        data, sizes = self.visit.data, self.class_sizes()
+        reading, (samples, genes), setup = data.reading, data.values.shape, data.setup
+        answer = (
+            f"This data set has {counted(samples, 'sample')}, {counted(genes, 'gene')} and "
+            f"{counted(len(sizes), 'class')}."
+        )
+        missing = int(np.isnan(data.values).sum())
+        facts = {
+            "Layout": ", ".join(filter(None, [reading.layout, (reading.orientation or "").replace("_", " ")])),
+            "Classes": [html.Div(f"{name}: {size}") for name, size in list(sizes.items())[:MAX_CLASSES]],
+            "Samples": listing(data.samples.index, 3),
+            "Genes": listing(data.genes.index, 3),
+            "Set aside as annotation": listing(reading.set_aside, 20) or "Nothing",
+            "Missing values": f"{missing:,} ({missing / data.values.size:.1%})" if missing else "None",
+            "Values look like": SCALES[self.recipe_in_use().scale].capitalize(),
+            "Sample sheet joined on": reading.matched_by,
+            "Not in the sample sheet": listing(reading.only_in_matrix, 40),
+            "Only in the sample sheet": listing(reading.only_in_sheet, 40),
+            "Without a class, kept for prediction": listing(data.samples.index[data.column(setup.label) == ""])
+            if setup.label
+            else "",
+            "Patient column, kept together": setup.groups,
+            "Batch columns": listing(batch_columns(data)),
+        }
+        rows = [html.Tr([html.Th(name, scope="row"), html.Td(value)]) for name, value in facts.items() if value]
+        blocks: list[Any] = [
+            card("What was understood", html.Table(html.Tbody(rows), className="list facts"), *notes(reading.notes))
+        ]
+        if reading.renamed:
+            matches = pd.DataFrame(reading.renamed.items(), columns=["in_the_matrix", "in_the_sample_sheet"])
+            blocks.append(
+                Table(
+                    "matches",
+                    "Ids that were matched though they differ",
+                    matches,
+                    "Check these. 'Id matches' corrects one.",
+                )
+            )
+        return [
+            answer,
+            *blocks,
+            Plot("values", "Values as read", sample_spreads(data.values, data.samples.index.tolist()), ABOUT_BOXES),
+            *self._similar(),
+        ]
+
+    def _similar(self) -> list[Any]:
+        try:
+            cohort = self.visit.cohort
+        except InputError:
+            return []  # _problems says why
+        return self.similar_samples(cohort.similar_pairs(cohort.groups(None)[0], 8))
+
+    def on_read_again(self, target: str) -> str:
+        workspace, id = self.visit.workspace, self.visit.chosen.id
+        spec = workspace.runs.get(id).request.spec
+        options = ReadOptions.checked(**self.visit.settings(ReadOptions, spec["options"]))
+        run = workspace.submit_import(spec["matrix"], spec["samples"], spec["genes"], options)
+        # A misreading that nobody has worked on is of no use; its files live on in the new import.
+        if run != id and not workspace.runs_on(id) and not self.visit.chosen.edited:
+            workspace.delete_dataset(id)
+        return self.visit.address("data", {"run": run})

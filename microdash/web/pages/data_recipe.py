@@ -1,0 +1,73 @@
+"""The recipe, step by step."""
+
+from typing import Any, get_args
+
+import pandas as pd
+
+from microdash.core.prepare import propose_recipe
+from microdash.errors import InputError, counted
+from microdash.figures.blocks import Plot, Table, Text
+from microdash.figures.distributions import sample_spreads
+from microdash.recipe import Recipe, Scale
+from microdash.studies.options import Choice
+from microdash.web import controls
+from microdash.web.pages.data_set import ABOUT_BOXES, SCALES, DataSetPage
+from microdash.web.rendering import row
+
+
+class RecipeSteps(DataSetPage):
+    def panel(self) -> list[Any]:
+        scales = [Choice(scale, SCALES[scale].capitalize()) for scale in get_args(Scale)]
+        fields = controls.form(
+            Recipe, self.visit.settings(Recipe, self.recipe_in_use().model_dump()), {"scale": scales}
+        )
+        return [
+            row(
+                controls.button("Apply", "save_recipe", primary=True),
+                controls.button("Propose again", "propose_recipe"),
+            ),
+            *fields,
+        ]
+
+    def blocks(self) -> list[Any]:
+        data, recipe = self.visit.data, self.recipe_in_use()
+        answer = f"The values are taken as {SCALES[recipe.scale]}"
+        try:
+            cohort = self.visit.cohort
+        except InputError:
+            return [f"{answer}."]
+        steps = pd.DataFrame(cohort.steps, columns=["step", "genes_left"])
+        blocks: list[Any] = [
+            f"{answer}, and {len(cohort.gene_ids):,} of {counted(data.values.shape[1], 'gene')} are left after "
+            "preparation.",
+            Table(
+                "steps",
+                "Step by step",
+                steps,
+                "No step sees a label. They are fitted on the labelled samples, then frozen for new ones.",
+            ),
+            Plot("before", "Before", sample_spreads(data.values, data.samples.index.tolist()), ABOUT_BOXES, half=True),
+            Plot("after", "After", sample_spreads(cohort.values.standard, cohort.ids), half=True),
+        ]
+        if recipe.scale != "logs" and data.setup.recipe and propose_recipe(data.values).scale == "logs":
+            blocks.insert(
+                1,
+                Text(
+                    "These values look like logarithms already, and this recipe takes another.",
+                    "Check the scale",
+                    warning=True,
+                ),
+            )
+        return blocks
+
+    def on_save_recipe(self, target: str) -> str:
+        visit, current = self.visit, self.recipe_in_use()
+        base = current.on_scale(visit.text("scale", current.scale))
+        visit.workspace.datasets.set_up(
+            visit.chosen.id, recipe=Recipe.checked(**visit.settings(Recipe, base.model_dump()))
+        )
+        return visit.to("data", view="recipe")
+
+    def on_propose_recipe(self, target: str) -> str:
+        self.visit.workspace.datasets.set_up(self.visit.chosen.id, recipe=None)
+        return self.visit.to("data", view="recipe")

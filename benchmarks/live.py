@@ -44,8 +44,8 @@ class Server:
         found = {}
         for child in psutil.Process(self.process.pid).children():
             try:
-                found[child.cmdline()[-2]] = child
-            except (psutil.Error, IndexError):  # it has just ended
+                found[re.search(r"worker .* (quick|long|import)\b", " ".join(child.cmdline()))[1]] = child
+            except (psutil.Error, TypeError):  # it has just ended
                 continue
         return found
 

@@ -11,8 +11,9 @@ import numpy as np
 import psutil
 
 from benchmarks.clock import header, row
-from benchmarks.live import Client, Server
+from benchmarks.live import Client, Server, run_id, wait_for
 from microdash.io.examples import catalogue
+from microdash.workspace.queue import Queue
 
 _VIEWS = [
     "data?",
@@ -57,10 +58,23 @@ def main(duration=120):
             memory.append(round(sum(process.memory_info().rss for process in [parent, *parent.children()]) / 2**20))
         seconds = np.concatenate([person.result()[0] for person in people])
         header(
-            "Callbacks", "Failed", "Median, s", "95th percentile, s", "MB in all processes, over time", "Search done, %"
+            "Callbacks",
+            "Failed",
+            "Median, s",
+            "95th percentile, s",
+            "MB in all processes, over time",
+            "Search done, %",
+            "Cancel, s",
         )
         failed = sum(person.result()[1] for person in people)
-        row(len(seconds), failed, *np.quantile(seconds, [0.5, 0.95]).tolist(), memory, client.progress(search))
+        done, queue = wait_for(lambda: client.progress(search)), Queue(server.workspace / "queue")
+        wait_for(lambda: queue.head("quick") is None and not queue.has_waiting("long"))
+        began = time.perf_counter()
+        client.act(search, "cancel", run_id(search))
+        wait_for(lambda: queue.head("long") is None or "long" not in server.workers())
+        row(
+            len(seconds), failed, *np.quantile(seconds, [0.5, 0.95]).tolist(), memory, done, time.perf_counter() - began
+        )
 
 
 if __name__ == "__main__":

@@ -46,10 +46,10 @@ def start(browser, scratch):
     header("Starting", "Seconds")
     row("microdash --help", min(whole_process([sys.executable, "-m", "microdash", "--help"])[0] for _ in range(3)))
     environment = os.environ | {"XDG_CACHE_HOME": str(scratch / "cache")}
-    for turn in ("First start", "Later starts"):
-        began = time.perf_counter()
+    for turn in ("First start", "Second start", "Third start"):
+        person, began = Person(browser, "http://127.0.0.1:"), time.perf_counter()
         with Server(scratch / "new", env=environment) as server:
-            person = Person(browser, server.url).open()
+            person.open(server.url)
             row(f"{turn}: first page drawn", time.perf_counter() - began)
             if "compiling" in person.body:
                 wait_for(lambda: time.sleep(0.3) or "compiling" not in Client(server.url).text("runs"))

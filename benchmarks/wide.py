@@ -103,11 +103,8 @@ def features(data, files):
     once, ten_times = (lambda: pipeline.fit(x, y).predict(x)), partial(cross_val_predict, pipeline, x, y, cv=folds)
     for id, estimator in ESTIMATORS.items():
         many = any(probe.scheme not in ("all", "holdout") for probe in estimator.probes)
-        yield (
-            f"Estimator, {id}",
-            partial(estimator.estimate, labelled, method, Resampling(10, 1, 10), 0),
-            ten_times if many else once,
-        )
+        theirs = None if id in ("bloo", "bresub", "sresub") else ten_times if many else once  # no library bolsters
+        yield f"Estimator, {id}", partial(estimator.estimate, labelled, method, Resampling(10, 1, 10), 0), theirs
 
     best = x[:, plain.top_genes(x, (y == 0).astype(int), 100)]
     yield (
@@ -144,7 +141,7 @@ def main():
                 source, model = [files[0], "--samples", files[1]], Path(scratch) / "model"
                 for command in (
                     ["compare"],
-                    ["estimate"],
+                    ["estimate", "--estimators=cv,b632plus"],
                     ["search", "--candidates=500"],
                     ["verdict", "--permutations=99"],
                     ["train", f"--model={model}"],

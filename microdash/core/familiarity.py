@@ -77,5 +77,5 @@ class ValueRange:
 
 def fingerprints(raw: np.ndarray) -> np.ndarray:
     """A number for each sample, from which its values cannot be recovered."""
-    digests = (hashlib.sha256(np.nan_to_num(row).astype(np.float32).tobytes()).digest()[:8] for row in raw)
+    digests = (hashlib.sha256(np.fmax(row, -np.inf).astype(np.float32).tobytes()).digest()[:8] for row in raw)
     return np.frombuffer(b"".join(digests), np.int64)

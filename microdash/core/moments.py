@@ -6,8 +6,6 @@ import numpy as np
 
 from microdash.core.compiling import kernel
 
-_TILE = 1024  # genes whose running sums stay in the fastest cache
-
 
 class Moments(NamedTuple):
     sizes: np.ndarray  # classes
@@ -46,20 +44,18 @@ def _class_moments(x: np.ndarray, rows: np.ndarray, y: np.ndarray, classes: int)
     for i in range(len(rows)):
         sizes[y[i]] += 1
         anchors[y[i]] = rows[i]
-    for start in range(0, genes, _TILE):
-        tile = slice(start, min(start + _TILE, genes))
-        for k in range(classes):
-            # Sums about one of the class's own samples keep precision, and give a constant gene exactly zero.
-            anchor, mean, square = x[anchors[k], tile], means[k, tile], squares[k, tile]
-            for i in range(len(rows)):
-                if y[i] == k:
-                    row = x[rows[i], tile]
-                    for g in range(len(row)):
-                        offset = row[g] - anchor[g]
-                        mean[g] += offset
-                        square[g] += offset * offset
-            share = 1 / sizes[k]
-            for g in range(len(mean)):
-                square[g] = max(square[g] - mean[g] * mean[g] * share, 0.0)
-                mean[g] = anchor[g] + mean[g] * share
+    for k in range(classes):
+        # Sums about one of the class's own samples keep precision, and give a constant gene exactly zero.
+        anchor, mean, square = x[anchors[k]], means[k], squares[k]
+        for i in range(len(rows)):
+            if y[i] == k:
+                row = x[rows[i]]
+                for g in range(genes):
+                    offset = row[g] - anchor[g]
+                    mean[g] += offset
+                    square[g] += offset * offset
+        share = 1 / sizes[k]
+        for g in range(genes):
+            square[g] = max(square[g] - mean[g] * mean[g] * share, 0.0)
+            mean[g] = anchor[g] + mean[g] * share
     return sizes, means, squares

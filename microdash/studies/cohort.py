@@ -72,9 +72,10 @@ class Cohort:
 
     def remembered(self, key: Hashable, compute: Callable[[], T]) -> T:
         """Keeps the last few things that pages worked out from the whole matrix."""
-        if (found := self._remembered.get(key)) is None:
-            found = compute()
-            self._remembered = dict([*self._remembered.items(), (key, found)][-8:])
+        found = self._remembered.get(key)
+        found = compute() if found is None else found
+        others = [entry for entry in self._remembered.items() if entry[0] != key]
+        self._remembered = dict([*others, (key, found)][-8:])  # replaced whole, since pages share it across threads
         return found
 
     @property

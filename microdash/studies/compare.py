@@ -29,7 +29,7 @@ from microdash.studies.study import DataStudy, Part, cores, joined
 PAPER_CLASSIFIERS = ("flda", "dlda", "dqda", "golub", "knn", "cart", "bag", "mvn", "cpd", "boost")
 _MOST_CANDIDATES = 200
 _TEST_NAMES = {"test", "testing", "validation", "holdout", "hold-out", "independent"}
-_OUT_OF_BAG = "Out-of-bag error is optimistic here: the genes were chosen with the out-of-bag samples' help."
+_OUT_OF_BAG = "Out-of-bag error tends to be optimistic here: the genes were chosen with the out-of-bag samples' help."
 
 
 def paper_classifiers(classes: int) -> list[str]:

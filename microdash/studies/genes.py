@@ -1,5 +1,7 @@
 """Quick looks at the genes, for pages that redraw as their controls move."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 
@@ -47,7 +49,14 @@ def ranking(cohort: Cohort, selection: str, count: int) -> tuple[pd.DataFrame, i
 def error_curves(cohort: Cohort, selection: str, count: int) -> tuple[pd.DataFrame, int]:
     """Balanced test and apparent error against the number of genes, `count` among them; and the number of splits."""
     cohort.check_criterion(selection)
-    counts = sorted({min(genes, len(cohort.gene_ids)) for genes in (*_COUNTS, count)}, reverse=True)
+    counts = sorted({min(genes, len(cohort.gene_ids)) for genes in _COUNTS}, reverse=True)
+    curves, splits = cohort.remembered(("curves", selection), partial(_errors, cohort, selection, counts))
+    if count not in counts:
+        curves = pd.concat([curves, _errors(cohort, selection, [count])[0]])
+    return curves.sort_values("genes", kind="stable"), splits
+
+
+def _errors(cohort: Cohort, selection: str, counts: list[int]) -> tuple[pd.DataFrame, int]:
     methods = [Method(CLASSIFIERS[id](), genes, selection) for id in QUICK_CLASSIFIERS for genes in counts]
     data = cohort.labelled(None)[0]
     usual = [Method(CLASSIFIERS["dlda"](), genes) for genes in _COUNTS] * 2 * len(QUICK_CLASSIFIERS)

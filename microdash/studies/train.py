@@ -30,6 +30,7 @@ class Train(DataStudy[TrainSpec]):
     def model(self) -> Model:
         cohort, learner = self.cohort, self.data.learner()
         fitted, _ = learner.fit(self.fitting, self.spec.seed)
+        donors = shortlist_donors(cohort.values.logged, cohort.preparation.means, fitted.genes)
         raw = self.source.values[np.ix_(cohort.rows, cohort.preparation.kept)]
         return Model(
             self.spec.classifier,
@@ -38,7 +39,7 @@ class Train(DataStudy[TrainSpec]):
             cohort.setup.relabel.get(cohort.label, {}),
             cohort.gene_ids.tolist(),
             cohort.preparation,
-            shortlist_donors(cohort.values.logged, cohort.preparation.means, fitted.genes),
+            donors,
             fitted,
             Familiarity.of(cohort.values.standard, cohort.y, learner.moments()),
             ValueRange.of(raw),

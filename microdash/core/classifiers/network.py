@@ -11,6 +11,7 @@ from microdash.core.compiling import kernel
 _HIDDEN_NODES = 4
 _STEPS = 100
 _WEIGHT_DECAY = 0.01
+_LEARNED = 0.01  # the mean probability left to wrong classes at which training stops early
 
 
 @dataclass
@@ -67,6 +68,7 @@ def _descend(inputs: np.ndarray, y: np.ndarray, inner: np.ndarray, outer: np.nda
     hidden, output = np.empty(_HIDDEN_NODES + 1), np.empty(classes)
     hidden[_HIDDEN_NODES] = 1
     for _ in range(_STEPS):
+        doubt = 0.0
         for i in range(len(y)):
             for node in range(_HIDDEN_NODES):
                 total = 0.0
@@ -84,6 +86,7 @@ def _descend(inputs: np.ndarray, y: np.ndarray, inner: np.ndarray, outer: np.nda
                 output[k] = output[k] / odds - (k == y[i])
                 for node in range(_HIDDEN_NODES + 1):
                     outer_state[0, k, node] += output[k] * hidden[node]
+            doubt -= output[y[i]]
             for node in range(_HIDDEN_NODES):
                 blame = 0.0
                 for k in range(classes):
@@ -91,5 +94,7 @@ def _descend(inputs: np.ndarray, y: np.ndarray, inner: np.ndarray, outer: np.nda
                 blame *= 1 - hidden[node] ** 2
                 for g in range(width):
                     inner_state[0, node, g] += blame * inputs[i, g]
+        if doubt < _LEARNED * len(y):
+            return
         _step(inner, inner_state)
         _step(outer, outer_state)

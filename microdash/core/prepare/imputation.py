@@ -41,9 +41,9 @@ def impute_from_shortlist(x: np.ndarray, means: np.ndarray, method: str, genes: 
 
 def _correlations(x: np.ndarray, means: np.ndarray, genes: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """Blocks of `genes`, with their correlations to all genes over the samples that both observed."""
-    seen = (~np.isnan(x)).astype(np.float32)
-    centred = np.nan_to_num((x - means).astype(np.float32), copy=False)
-    squared = centred**2
+    observed = ~np.isnan(x)
+    centred = np.subtract(x, means, out=np.zeros(x.shape, np.float32), where=observed, casting="same_kind")
+    seen, squared = observed.astype(np.float32), centred**2
     for start in range(0, len(genes), _BLOCK):
         block = genes[start : start + _BLOCK]
         own = np.vstack([seen[:, block].T, centred[:, block].T, squared[:, block].T])

@@ -27,7 +27,7 @@
       timer = setTimeout(() => {
         inFlight = null;
         draw(scope, true);
-      }, 5000);
+      }, 15000);
     }
   }
 

@@ -56,8 +56,8 @@ class ValueRange:
     @classmethod
     def of(cls, raw: np.ndarray) -> Self:
         some = raw[:, :: raw.shape[1] // _GENES_LOOKED_AT + 1]
-        seen = some[~np.isnan(some)]
-        low, typical, high = np.nanquantile(np.nanquantile(np.abs(some), 0.95, axis=1), [0, 0.5, 1]).tolist()
+        seen, some = some[~np.isnan(some)], some[~np.isnan(some).all(1)]
+        low, typical, high = np.quantile(np.nanquantile(np.abs(some), 0.95, axis=1), [0, 0.5, 1]).tolist()
         return cls(low, typical, high, float((seen < 0).mean()), bool((seen % 1 == 0).all()))
 
     def difference(self, new: Self, scale: Scale) -> str:

@@ -1,4 +1,5 @@
 import json
+import os
 import shlex
 import subprocess
 import sys
@@ -93,6 +94,12 @@ def test_every_command_has_help(capsys, command):
 )
 def test_only_what_is_needed_is_imported(code, absent):
     subprocess.run([sys.executable, "-c", f"import sys; {code}; assert {absent!r} not in sys.modules"], check=True)
+
+
+def test_output_survives_a_narrow_encoding():
+    command = [sys.executable, "-m", "microdash", "compare", "--help"]
+    printed = subprocess.run(command, env=os.environ | {"PYTHONIOENCODING": "ascii"}, capture_output=True, check=True)
+    assert b"--min-range" in printed.stdout
 
 
 def test_the_wheel_works_from_any_folder(tmp_path):

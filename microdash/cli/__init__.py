@@ -1,6 +1,7 @@
 """The `microdash` command. Only the command that was asked for loads its libraries."""
 
 import argparse
+import io
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -21,6 +22,8 @@ COMMANDS = {
 
 def main(arguments: Sequence[str] | None = None) -> int:
     arguments = list(sys.argv[1:] if arguments is None else arguments)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a pipe on Windows cannot take every name
     parser = argparse.ArgumentParser(prog="microdash", description=microdash.__doc__)
     parser.add_argument("--version", action="version", version=f"microdash {microdash.__version__}")
     commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)

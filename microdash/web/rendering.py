@@ -105,12 +105,12 @@ def _grid(table: Table) -> Any:
     cells = {f"text{place}": column.tolist() for place, (_, column) in enumerate(text.items())}
     columns = []
     for place, ((_, column), header) in enumerate(zip(frame.items(), text.columns, strict=True)):
-        longest = max([*map(len, cells[f"text{place}"]), *map(len, header.split()), len(header) // 2 + 3])
+        longest = max([*map(len, cells[f"text{place}"]), *map(len, header.split()), len(header) // 3])
         definition = {
             "field": f"text{place}",
             "headerName": header,
             "flex": min(longest, 60) + 6,
-            "minWidth": 7.5 * min(longest, 22) + 30,
+            "minWidth": 140 if fits and longest > 22 else 7.6 * min(longest, 22) + 20,
         }
         if number_format(column):
             cells[f"number{place}"] = [None if pd.isna(value) else value for value in column.tolist()]

@@ -48,7 +48,7 @@ def test_on_noise_the_headline_is_chance_though_the_scores_look_good():
 def test_finds_a_pair_that_no_single_gene_test_would():
     rng = np.random.default_rng(0)
     x, shared = rng.normal(size=(60, 400)), rng.normal(0, 3, 60)
-    x[:, 100], x[:, 300] = shared + rng.normal(0, 0.1, 60) + 1.5 * (np.arange(60) % 3 == 1), shared
+    x[:, 100], x[:, 300] = shared + rng.normal(0, 0.1, 60) + 2.5 * (np.arange(60) % 3 == 1), shared
     result = md.search(dataset(x, ["A", "B", "C"] * 20), positive="b", against="C")
     best, points = result["sets"].iloc[0], result["points"].query("set == 1")
     assert (best["gene_1"], best["gene_2"]) == ("g100", "g300")

@@ -38,7 +38,13 @@ def test_a_long_search_holds_up_nothing_and_can_be_cancelled(server, tmp_path):
     wait_for(lambda: client.progress(search) is not None)
     client.act(search, "cancel", run_id(search))
     assert "cancelled" in client.text(search)
-    wait_for(lambda: max(worker.cpu_percent(0.3) for worker in server.workers().values()) < 20)
+
+    def is_idle():
+        with suppress(psutil.NoSuchProcess):  # a worker inside a long chunk ends, and is started again
+            return max(worker.cpu_percent(0.3) for worker in server.workers().values()) < 20
+        return False
+
+    wait_for(is_idle)
 
 
 def test_a_run_that_keeps_killing_its_worker_fails_and_the_queue_moves_on(server):
@@ -130,14 +136,15 @@ def test_a_cluster_gives_the_same_tables_though_a_worker_is_killed(cluster, kind
     study_type = STUDIES[kind]
     study = study_type(study_type.spec_type.checked(**ON_A_CLUSTER[kind]), made_up(genes=1000))
     cluster.wait_for_workers(2)
-    seen = []
+    seen, victim = [], psutil.Process(wait_for(lambda: cluster.workers[0].pid))
 
     def kill_one(chunk, part):
         if not seen:
-            psutil.Process(cluster.workers[0].pid).kill()
+            victim.kill()
         seen.append(chunk)
 
     remote, local = run(study, scheduler=cluster.scheduler_address, on_part=kill_one), run(study)
+    wait_for(lambda: not seen or cluster.workers[0].pid not in (None, victim.pid))  # its nanny starts another
     assert len(seen) == len(study.chunks) > (2 if kind != "train" else -1)
     for name in set(local) - {"timing"}:
         pd.testing.assert_frame_equal(remote[name], local[name], check_exact=True)

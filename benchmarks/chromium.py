@@ -62,13 +62,22 @@ class Person:
 
     def choose(self, label, option):
         self.page.get_by_role("textbox", name=label, exact=True).click(force=True)
-        self.page.get_by_role("option", name=option).first.click()
+        with self._changing_the_address():
+            self.page.get_by_role("option", name=option).first.click()
         self.page.keyboard.press("Escape")
         return self.settle()
 
     def type(self, label, text):
-        self.page.get_by_label(label, exact=True).fill(text)
+        with self._changing_the_address():
+            self.page.get_by_label(label, exact=True).fill(text)
         return self
+
+    @contextmanager
+    def _changing_the_address(self):
+        """Dash passes a control's value on a moment later, and a script is quicker than any person."""
+        before = self.page.evaluate("location.href")
+        yield
+        self.page.wait_for_function("(before) => location.href !== before", arg=before)
 
     def upload(self, matrix, sheet=None):
         for role, path in (("matrix", matrix), ("sheet_file", sheet)):

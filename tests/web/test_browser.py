@@ -174,6 +174,7 @@ def test_under_a_prefix_with_a_token_and_a_shared_link(person, tmp_path):
     with Server(tmp_path / "workspace", f"--port={port}", f"--public-url=http://127.0.0.1:{port}/lab/") as server:
         owner = person(server.url).open(server.link).upload(*write(made_up(), tmp_path))
         owner.follow("Compare classifiers").press("Run").press("Share").press("Copy shared link")
+        expect(owner.page.get_by_role("status")).to_contain_text("Link copied")
         assert "token" not in owner.page.url
         assert b"Diagonal LDA" in owner.download("link", "as CSV")
         link, guest = owner.page.evaluate("navigator.clipboard.readText()"), person(server.url)

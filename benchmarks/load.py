@@ -11,9 +11,9 @@ import numpy as np
 import psutil
 
 from benchmarks.clock import header, row
-from benchmarks.live import Client, Server, run_id, wait_for
 from microdash.io.examples import catalogue
 from microdash.workspace.queue import Queue
+from tests.support.live import Client, Server, run_id, wait_for
 
 _VIEWS = [
     "data?",

@@ -4,7 +4,7 @@ import numpy as np
 
 import microdash as md
 from benchmarks.clock import header, row
-from benchmarks.synthetic import made_up
+from tests.support.synthetic import made_up
 
 
 def summary(sizes, seed, **settings):

@@ -9,10 +9,10 @@ import time
 from functools import partial
 from pathlib import Path
 
-from benchmarks.chromium import SETTLED, Person, chromium
 from benchmarks.clock import header, row, whole_process
-from benchmarks.live import Client, Server, wait_for
-from benchmarks.synthetic import made_up, write
+from tests.support.chromium import SETTLED, Person, chromium
+from tests.support.live import Client, Server, wait_for
+from tests.support.synthetic import made_up, write
 
 _PAGES = [
     "Correlations",

@@ -17,11 +17,11 @@ from sklearn.pipeline import make_pipeline
 from threadpoolctl import threadpool_limits
 
 import microdash as md
-from benchmarks import plain
 from benchmarks.clock import header, row, seconds, whole_process
-from benchmarks.synthetic import dataset
-from microdash.studies.cohort import cohort_of
-from microdash.studies.warm_up import warm_up
+from microdash.studies.cohort.samples import cohort_of
+from microdash.studies.framework.warm_up import warm_up
+from tests.support import plain
+from tests.support.synthetic import dataset
 
 wall = partial(seconds, clock=time.perf_counter)
 

@@ -22,18 +22,18 @@ from sklearn.preprocessing import StandardScaler, scale
 from threadpoolctl import threadpool_limits
 
 import microdash as md
-from benchmarks import plain
 from benchmarks.clock import header, row, seconds, whole_process
-from benchmarks.synthetic import made_up, write
 from microdash.core.classifiers import CLASSIFIERS, LearningSet
 from microdash.core.estimators import ESTIMATORS, Resampling
 from microdash.core.prepare import prepare
 from microdash.core.selection import CRITERIA
 from microdash.core.training import Labelled, Method
 from microdash.figures.report import report
-from microdash.studies.cohort import cohort_of
-from microdash.studies.simulation import simulations
-from microdash.studies.warm_up import warm_up
+from microdash.studies.cohort.samples import cohort_of
+from microdash.studies.framework.warm_up import warm_up
+from microdash.studies.simulations.base import simulations
+from tests.support import plain
+from tests.support.synthetic import made_up, write
 
 SIZES = [(60, 2000), (200, 20_000), (1000, 60_000)]
 TWINS = {

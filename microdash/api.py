@@ -14,16 +14,16 @@ from microdash.dataset import Dataset
 from microdash.errors import InputError
 from microdash.io.examples import example as example
 from microdash.recipe import Recipe as Recipe
-from microdash.studies import predict as prediction
-from microdash.studies.loading import ready
-from microdash.studies.model import Model
-from microdash.studies.model import load_model as load_model
-from microdash.studies.result import Result
-from microdash.studies.result import load_result as load_result
-from microdash.studies.running import run
-from microdash.studies.simulation import simulations
-from microdash.studies.study import STUDIES
-from microdash.studies.train import Train, TrainSpec
+from microdash.studies.cohort.loading import ready
+from microdash.studies.framework.result import Result
+from microdash.studies.framework.result import load_result as load_result
+from microdash.studies.framework.running import run
+from microdash.studies.framework.study import STUDIES
+from microdash.studies.prediction import predict as prediction
+from microdash.studies.prediction.model import Model
+from microdash.studies.prediction.model import load_model as load_model
+from microdash.studies.prediction.train import Train, TrainSpec
+from microdash.studies.simulations.base import simulations
 
 File = str | os.PathLike[str]
 

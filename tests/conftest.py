@@ -3,7 +3,7 @@ from hypothesis import settings
 
 import microdash as md
 from microdash.workspace import Workspace
-from tests.dashboard import Dashboard
+from tests.support.dashboard import Dashboard
 
 settings.register_profile("seeded", derandomize=True, max_examples=40, deadline=None, database=None)
 settings.load_profile("seeded")

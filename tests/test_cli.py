@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 
 import microdash as md
-from benchmarks.synthetic import made_up, write
 from microdash.cli import COMMANDS, main
+from tests.support.synthetic import made_up, write
 
 ROOT = Path(__file__).parents[1]
 

@@ -15,7 +15,7 @@ from microdash.core.selection import CRITERIA
 from microdash.dataset import Setup
 from microdash.io import ReadOptions
 from microdash.recipe import Recipe
-from microdash.studies.study import STUDIES
+from microdash.studies.framework.study import STUDIES
 
 ROOT = Path(__file__).parents[1]
 PAGES = {path.name: path for path in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]}

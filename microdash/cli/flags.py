@@ -4,7 +4,7 @@ import argparse
 from typing import Any
 
 from microdash.errors import Settings
-from microdash.studies.options import Several, options
+from microdash.studies.framework.options import Several, options
 
 
 def add_flags(parser: argparse.ArgumentParser, title: str, settings: type[Settings]) -> None:

@@ -11,14 +11,14 @@ from tqdm import tqdm
 from microdash.cli.data import add_data_flags, load
 from microdash.cli.flags import add_flags, given_values
 from microdash.figures.tables import as_csv, as_text
-from microdash.io.archive import replacing
-from microdash.studies.model import MODEL_FILE, load_model
-from microdash.studies.predict import PredictSpec, predict
-from microdash.studies.result import Result
-from microdash.studies.running import run
+from microdash.storage.archive import replacing
+from microdash.studies.framework.result import Result
+from microdash.studies.framework.running import run
+from microdash.studies.framework.study import STUDIES, Study
+from microdash.studies.prediction.model import MODEL_FILE, load_model
+from microdash.studies.prediction.predict import PredictSpec, predict
 from microdash.studies.search import GeneSearch
-from microdash.studies.simulation import simulations
-from microdash.studies.study import STUDIES, Study
+from microdash.studies.simulations.base import simulations
 
 # What to print of the tables that are too wide for a terminal.
 _PRINTED = {

@@ -68,13 +68,13 @@ def roc_curve(scores: np.ndarray, positive: np.ndarray) -> tuple[np.ndarray, np.
     return share(false_alarms, false_alarms[-1]), share(hits, hits[-1])
 
 
-class Estimate(NamedTuple):
+class Interval(NamedTuple):
     error: float
     low: float
     high: float
 
 
-def winners_error(mistakes: np.ndarray, times: np.ndarray, design: Design, rng: np.random.Generator) -> Estimate:
+def winners_error(mistakes: np.ndarray, times: np.ndarray, design: Design, rng: np.random.Generator) -> Interval:
     """The balanced error to expect from picking the best row of `mistakes`, methods by samples, in `times` tests.
 
     Each bootstrap picks its winner on the samples drawn and scores it on the others (Tsamardinos et al. 2018).
@@ -95,4 +95,4 @@ def winners_error(mistakes: np.ndarray, times: np.ndarray, design: Design, rng: 
     # Without a single mistake to draw, the bootstrap would claim certainty.
     units = np.array([len(np.unique(design.unit[y == k])) for k in range(y.max() + 1)])
     wilson = wilson_interval(error, len(units) ** 2 / (1 / units).sum())
-    return Estimate(error, min(float(low), wilson[0]), max(float(high), wilson[1]))
+    return Interval(error, min(float(low), wilson[0]), max(float(high), wilson[1]))

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from microdash.core.compiling import kernel
+from microdash.core.kernels.compiling import kernel
 
 
 class Moments(NamedTuple):

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from microdash.core.compiling import kernel
+from microdash.core.kernels.compiling import kernel
 
 
 def _sequence(seed: int, purpose: str) -> np.random.SeedSequence:

@@ -9,7 +9,7 @@ from typing import Protocol, TypeVar
 from microdash.errors import InputError
 
 
-class Entry(Protocol):
+class Registered(Protocol):
     @property
     def id(self) -> str: ...
 
@@ -18,7 +18,7 @@ class Entry(Protocol):
         """Where it stands in menus and tables."""
 
 
-T = TypeVar("T", bound=Entry)
+T = TypeVar("T", bound=Registered)
 
 
 class Registry(Mapping[str, T]):
@@ -36,8 +36,8 @@ class Registry(Mapping[str, T]):
 
     @cached_property
     def _entries(self) -> dict[str, T]:
-        for module in pkgutil.iter_modules(import_module(self._package).__path__):
-            import_module(f"{self._package}.{module.name}")
+        for module in pkgutil.walk_packages(import_module(self._package).__path__, f"{self._package}."):
+            import_module(module.name)
         return {entry.id: entry for entry in sorted(self._added, key=lambda entry: entry.position)}
 
     def __getitem__(self, name: str) -> T:

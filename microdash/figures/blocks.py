@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import pandas as pd
 
-from microdash.studies.result import Result
+from microdash.studies.framework.result import Result
 
 if TYPE_CHECKING:
     import plotly.graph_objects as go

@@ -8,7 +8,7 @@ from microdash.figures import theme
 from microdash.figures.blocks import Block, Choose, Focus, Plot, Table, Text, View, chosen
 from microdash.figures.theme import colour, figure, line, named, percent, titled
 from microdash.figures.tree import tree_figure
-from microdash.studies.result import Result
+from microdash.studies.framework.result import Result
 
 _TUNED = {"k": "Neighbours, k", "d": "Blending, d", "leaves": "Leaves", "shrinkage": "Shrinkage", "cost": "Cost, C"}
 _MOST_LINES = 12
@@ -130,7 +130,7 @@ def _roc(result: Result, positive: str, sign: int) -> Plot:
         false, true = roc_curve(sign * rows["score"].to_numpy(), (rows["class"] == positive).to_numpy())
         some = np.unique(np.linspace(0, len(false) - 1, 300).astype(int))
         lines.append(line(false[some], true[some], f"{title} ({np.trapezoid(true, false):.2f})", shade, mode="lines"))
-    axes: theme.Layout = {
+    axes: theme.Attributes = {
         "xaxis": percent("False positives", range=[-0.01, 1]),
         "yaxis": percent("Positives found", range=[0, 1.01]),
     }

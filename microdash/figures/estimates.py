@@ -6,7 +6,7 @@ import pandas as pd
 from microdash.core.estimators import ESTIMATORS
 from microdash.figures import theme
 from microdash.figures.blocks import Block, Focus, Plot, Table, Text, View
-from microdash.studies.result import Result
+from microdash.studies.framework.result import Result
 
 _BLIND = (
     "These score the very samples that chose the genes, so they look far better than the truth. They hold only for "

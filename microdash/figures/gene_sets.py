@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 from microdash.figures import theme
 from microdash.figures.blocks import Block, Focus, Plot, Table, Text, View, chosen
 from microdash.figures.theme import Trace
-from microdash.studies.result import Result
+from microdash.studies.framework.result import Result
 
 _EASILY_FOUND = 50  # a gene ranked below this would miss a usual single-gene list
 

@@ -51,7 +51,7 @@ def _with_strips(
         traces.append(strip)
         key += _key_lines(name if len(strips) > 1 else "", levels, shades[1:])
     share, above = min(_STRIP_PIXELS * len(strips) / (height - 60), 0.4), 10 + 14 * len(key)
-    ticks: theme.Layout = {"showticklabels": len(ids) <= _MOST_TICKS, "tickfont": {"size": 9}, "tickangle": -90}
+    ticks: theme.Attributes = {"showticklabels": len(ids) <= _MOST_TICKS, "tickfont": {"size": 9}, "tickangle": -90}
     corner = {"xref": "paper", "yref": "paper", "x": 0, "y": 1, "xanchor": "left", "yanchor": "bottom", "align": "left"}
     return figure(
         traces,
@@ -94,7 +94,7 @@ def correlation_heatmap(
         "colorbar": theme.colour_bar("r", tickvals=[-unit, 0, unit], ticktext=["−1", "0", "1"]),
         "hovertemplate": f"%{{x}} and %{{y}}: {hover}<extra></extra>",
     }
-    ticks: theme.Layout = {"showticklabels": len(order) <= _MOST_TICKS, "tickfont": {"size": 9}}
+    ticks: theme.Attributes = {"showticklabels": len(order) <= _MOST_TICKS, "tickfont": {"size": 9}}
     return _with_strips(cells, ids, strips, order, 420, named([ids[i] for i in order], 16, reverse=True, **ticks))
 
 

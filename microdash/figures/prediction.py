@@ -4,7 +4,7 @@ import numpy as np
 
 from microdash.figures import theme
 from microdash.figures.blocks import Block, Focus, Plot, Table, View
-from microdash.studies.result import Result
+from microdash.studies.framework.result import Result
 
 _MOST_BARS = 150
 
@@ -19,7 +19,7 @@ def _calls(result: Result, focus: Focus) -> list[Block]:
             theme.bars(votes[order, k], short, shade, "y")
             for k, (_, short, shade) in enumerate(theme.class_styles(classes))
         ]
-        ticks: theme.Layout = {"showticklabels": len(calls) <= 60, "tickangle": -90, "tickfont": {"size": 9}}
+        ticks: theme.Attributes = {"showticklabels": len(calls) <= 60, "tickangle": -90, "tickfont": {"size": 9}}
         samples = theme.titled("Samples, by call", **theme.named(calls["sample"][order], 16, **ticks))
         gap = 0.15 if len(calls) <= _MOST_BARS else 0
         plot = theme.figure(bars, 320, xaxis=samples, yaxis=theme.percent("Vote"), barmode="stack", bargap=gap)

@@ -11,8 +11,8 @@ from microdash.figures import comparison, estimates, gene_sets, prediction, samp
 from microdash.figures.blocks import Block, Plot, Table, Text, View
 from microdash.figures.tables import as_text
 from microdash.figures.theme import CONFIG
-from microdash.studies.result import Result
-from microdash.studies.study import STUDIES
+from microdash.studies.framework.result import Result
+from microdash.studies.framework.study import STUDIES
 
 VIEWS: dict[str, list[View]] = {
     "compare": comparison.VIEWS + samples.VIEWS,

@@ -9,7 +9,7 @@ from microdash.figures import theme
 from microdash.figures.blocks import Block, Focus, Plot, Table, View
 from microdash.figures.comparison import leading_methods, method_choice
 from microdash.figures.theme import dots, figure, line, named, percent
-from microdash.studies.result import Result
+from microdash.studies.framework.result import Result
 
 _MOST_TICKS = 75
 
@@ -26,7 +26,7 @@ def answer(result: Result) -> str:
 
 
 def _sample_axis(ids: pd.Series, **axis: object) -> dict[str, object]:
-    ticks: theme.Layout = {"showticklabels": len(ids) <= _MOST_TICKS, "tickangle": -90, "tickfont": {"size": 9}}
+    ticks: theme.Attributes = {"showticklabels": len(ids) <= _MOST_TICKS, "tickangle": -90, "tickfont": {"size": 9}}
     return theme.titled("Samples, by class", **named(ids, 14, **ticks), **axis)
 
 

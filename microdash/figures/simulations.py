@@ -8,7 +8,7 @@ from scipy.special import betaln, xlog1py, xlogy
 from microdash.figures import theme
 from microdash.figures.blocks import Block, Focus, Plot, Table, View, chosen
 from microdash.figures.theme import Trace, colour, figure, line, panel_title, panels, percent, titled
-from microdash.studies.result import Result
+from microdash.studies.framework.result import Result
 
 _BELOW = {"orientation": "h", "yref": "container", "y": 0, "yanchor": "bottom"}
 _TITLED = {"t": 28}

@@ -43,7 +43,7 @@ _TEMPLATE = {
 LEGEND_ABOVE = {"orientation": "h", "y": 1, "yanchor": "bottom", "traceorder": "normal", "font": {"size": 11}}
 
 Trace = dict[str, Any]
-Layout = dict[str, Any]
+Attributes = dict[str, Any]
 
 
 def figure(traces: Iterable[Trace], height: int = 340, **layout: Any) -> go.Figure:

@@ -5,7 +5,7 @@ import numpy as np
 from microdash.figures import theme
 from microdash.figures.blocks import Block, Focus, Plot, Table, Text, View
 from microdash.figures.theme import ACCENT, MUTED, WARNING, figure, named, percent, titled, upright
-from microdash.studies.result import Result
+from microdash.studies.framework.result import Result
 
 _ABOVE = {"t": 24, "r": 40}
 

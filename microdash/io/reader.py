@@ -10,14 +10,14 @@ import pandas as pd
 from microdash import limits
 from microdash.dataset import NO_LABEL, Dataset, Reading
 from microdash.errors import InputError
-from microdash.io.genes import join_genes, name_description, notes_on_ids
+from microdash.io.joining.gene_table import join_genes, name_description, notes_on_ids
+from microdash.io.joining.matrix import FileContext, Matrix, combine, settle_repeated_samples, stem
+from microdash.io.joining.sample_sheet import Sheet, join
 from microdash.io.layouts import read_gene_table, read_labels, read_matrix
 from microdash.io.layouts.cls import Classes
-from microdash.io.matrix import Matrix, Request, combine, settle_repeated_samples, stem
-from microdash.io.names import repeated
 from microdash.io.options import ReadOptions, Source
-from microdash.io.sheet import Sheet, join
-from microdash.io.text import check_size, reading
+from microdash.io.text.decoding import check_size, reading
+from microdash.io.text.headings import repeated
 
 File = str | os.PathLike[str]
 AUTOMATIC = ReadOptions()
@@ -105,7 +105,7 @@ def _read_matrices(sources: Sequence[Source], options: ReadOptions, sheets: list
     for source in sources:
         with reading(source):
             check_size(size := size + source.path.stat().st_size)
-            part = read_matrix(source, Request(source.name, options, sheet_columns))
+            part = read_matrix(source, FileContext(source.name, options, sheet_columns))
             settle_repeated_samples(part, is_joined=bool(sheets))
             limits.check_shape(samples := samples + len(part.samples), len(part.genes))
         if parts and part.genes.index.equals(parts[0].genes.index):

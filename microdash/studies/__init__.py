@@ -1,1 +1,1 @@
-"""One question a file: its spec, and how it is answered."""
+"""One question a file or folder, on top of `framework` and `cohort`."""

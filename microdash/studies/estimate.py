@@ -9,10 +9,10 @@ from pydantic import AfterValidator, Field
 from microdash.core.estimators import ESTIMATORS, Evidence, Probe, Resampling, Scheme, measure
 from microdash.core.randomness import seeds
 from microdash.dataset import Dataset
-from microdash.studies.options import Choice, Choices, Rare, Several
-from microdash.studies.result import Result
-from microdash.studies.spec import OneMethodSpec
-from microdash.studies.study import DataStudy, Part, genes_phrase, joined
+from microdash.studies.framework.options import Choice, Choices, Rare, Several
+from microdash.studies.framework.result import Result
+from microdash.studies.framework.spec import OneMethodSpec
+from microdash.studies.framework.study import DataStudy, Part, genes_phrase, joined
 
 ESTIMATOR_CHOICES = Choices(lambda: [Choice(e.id, e.title, e.help) for e in ESTIMATORS.values()])
 EstimatorId = Annotated[str, AfterValidator(ESTIMATORS.checked)]

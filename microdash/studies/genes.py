@@ -10,8 +10,8 @@ from microdash.core.metrics import balanced_error
 from microdash.core.randomness import generator
 from microdash.core.selection.sums_of_squares import ratio
 from microdash.core.training import Method
-from microdash.studies.cohort import Cohort
-from microdash.studies.study import fit_seconds
+from microdash.studies.cohort.samples import Cohort
+from microdash.studies.framework.study import fit_seconds
 
 QUICK_CLASSIFIERS = ("flda", "dlda", "dqda", "knn")
 _COUNTS = (1, 2, 3, 5, 10, 20, 50, 100, 200)

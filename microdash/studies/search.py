@@ -18,10 +18,10 @@ from microdash.core.search import Search, best_of, members, shares_of_work
 from microdash.core.training import Labelled, Learner, Method
 from microdash.dataset import Dataset, folded
 from microdash.errors import InputError, counted, duration, listing
-from microdash.studies.options import Rare
-from microdash.studies.result import Result
-from microdash.studies.spec import DataSpec, Name
-from microdash.studies.study import MOST_CHUNKS, DataStudy, Part, cores
+from microdash.studies.framework.options import Rare
+from microdash.studies.framework.result import Result
+from microdash.studies.framework.spec import DataSpec, Name
+from microdash.studies.framework.study import MOST_CHUNKS, DataStudy, Part, cores
 
 _TRIPLE_CANDIDATES = 200
 _SCORES = {"bresub": "bolstered resubstitution", "resub": "resubstitution"}

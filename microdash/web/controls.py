@@ -8,11 +8,11 @@ import dash_mantine_components as dmc
 from dash import html
 
 from microdash.errors import Settings
-from microdash.studies.options import Choice, Option, options
+from microdash.studies.framework.options import Choice, Option, options
 
 # What a change redraws: nothing until a button is pressed, the page's body, or everything for another data set.
 Effect = Literal["draft", "body", "context"]
-Choices = Sequence[Choice | str]
+Menu = Sequence[Choice | str]
 
 
 def marks(**attributes: str) -> dict[str, Any]:
@@ -24,7 +24,7 @@ def _id(name: str, effect: Effect) -> dict[str, str]:
     return {"parameter": name, "effect": effect}
 
 
-def _menu(choices: Choices) -> list[dict[str, Any]]:
+def _menu(choices: Menu) -> list[dict[str, Any]]:
     listed = [Choice(choice, choice) if isinstance(choice, str) else choice for choice in choices]
     groups = list(dict.fromkeys(choice.group for choice in listed))
     menu: list[dict[str, Any]] = []
@@ -34,9 +34,7 @@ def _menu(choices: Choices) -> list[dict[str, Any]]:
     return menu
 
 
-def select(
-    name: str, label: str, choices: Choices, value: str | Sequence[str] | None, effect: Effect, **more: Any
-) -> Any:
+def select(name: str, label: str, choices: Menu, value: str | Sequence[str] | None, effect: Effect, **more: Any) -> Any:
     """A list as the value allows several."""
     shared = {"id": _id(name, effect), "label": label, "data": _menu(choices), "size": "xs", "maxDropdownHeight": 380}
     shared |= {
@@ -82,7 +80,7 @@ def link(label: Any, href: str, kind: str = "", **attributes: Any) -> Any:
 def form(
     settings: type[Settings],
     values: Mapping[str, Any],
-    choices: Mapping[str, Choices] | None = None,
+    choices: Mapping[str, Menu] | None = None,
     leave_out: Collection[str] = (),
     live: Collection[str] = (),
 ) -> list[Any]:
@@ -103,7 +101,7 @@ def _shown(value: Any) -> str:
     return "" if value is None else f"{value:g}" if isinstance(value, float) else str(value)
 
 
-def _control(option: Option, value: Any, choices: Choices, effect: Effect) -> Any:
+def _control(option: Option, value: Any, choices: Menu, effect: Effect) -> Any:
     name, title, about = option.name, option.title, {"description": option.help or None}
     items = [_shown(item) for item in value] if isinstance(value, list | tuple) else [_shown(value)]
     if option.flag:

@@ -4,7 +4,7 @@ from typing import Any
 
 from microdash.core.selection import CRITERIA
 from microdash.io.examples import catalogue
-from microdash.studies.options import Choice
+from microdash.studies.framework.options import Choice
 from microdash.web import controls
 from microdash.web.page import Page
 

@@ -5,7 +5,7 @@ from typing import Any
 from dash import html
 
 from microdash.errors import duration
-from microdash.studies.warm_up import is_compiled
+from microdash.studies.framework.warm_up import is_compiled
 from microdash.web import controls
 from microdash.web.rendering import alert, card, lead, row
 from microdash.web.visit import Visit

@@ -11,7 +11,7 @@ from microdash.figures.blocks import Table
 from microdash.figures.report import POLICY, report
 from microdash.figures.tables import as_csv
 from microdash.limits import MAX_BYTES
-from microdash.studies.model import MODEL_FILE
+from microdash.studies.prediction.model import MODEL_FILE
 from microdash.web.access import SHARED_ENDPOINT, Access, refusal
 from microdash.web.pages import PAGES
 from microdash.web.visit import Visit

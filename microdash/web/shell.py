@@ -8,8 +8,8 @@ from dash import dcc, html
 
 from microdash.errors import InputError
 from microdash.figures.theme import FONT
-from microdash.studies.columns import class_columns
-from microdash.studies.options import Choice
+from microdash.studies.cohort.columns import class_columns
+from microdash.studies.framework.options import Choice
 from microdash.web import controls
 from microdash.web.access import Access
 from microdash.web.pages import PAGES

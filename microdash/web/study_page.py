@@ -9,12 +9,12 @@ from microdash.errors import InputError
 from microdash.figures.blocks import View
 from microdash.figures.report import VIEWS
 from microdash.io.examples import catalogue
-from microdash.studies.cohort import class_column
-from microdash.studies.compare import CandidatesSpec, paper_classifiers
-from microdash.studies.options import Choice, options
-from microdash.studies.result import Result
-from microdash.studies.spec import NO_GROUPS, Spec
-from microdash.studies.study import STUDIES, check_memory
+from microdash.studies.cohort.samples import class_column
+from microdash.studies.compare.study import CandidatesSpec, paper_classifiers
+from microdash.studies.framework.options import Choice, options
+from microdash.studies.framework.result import Result
+from microdash.studies.framework.spec import NO_GROUPS, Spec
+from microdash.studies.framework.study import STUDIES, check_memory
 from microdash.web import controls, progress
 from microdash.web.page import Page
 from microdash.web.rendering import card, lead, notes, row, tabs
@@ -75,11 +75,9 @@ class StudyPage(Page):
             settings["label"] = class_column(self.visit.data, self.visit.label)
         return self.spec_type.checked(**settings)
 
-    def choices(self) -> dict[str, controls.Choices]:
+    def choices(self) -> dict[str, controls.Menu]:
         columns = [column for column in self.visit.data.samples if column != self.visit.label]
-        listed: dict[str, controls.Choices] = {
-            option.name: columns for option in options(self.spec_type) if option.column
-        }
+        listed: dict[str, controls.Menu] = {option.name: columns for option in options(self.spec_type) if option.column}
         return listed | {
             "groups": [Choice(NO_GROUPS, "Nothing"), *(column for column in columns if column != NO_GROUPS)]
         }

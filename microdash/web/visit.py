@@ -8,8 +8,8 @@ from urllib.parse import parse_qs, urlencode
 
 from microdash.dataset import Dataset
 from microdash.errors import InputError, Settings
-from microdash.studies.cohort import Cohort, cohort_of, labelled_rows
-from microdash.studies.options import Several, options
+from microdash.studies.cohort.samples import Cohort, cohort_of, labelled_rows
+from microdash.studies.framework.options import Several, options
 from microdash.web.access import Access
 from microdash.workspace import Workspace
 from microdash.workspace.datasets import Entry

@@ -11,9 +11,9 @@ import pandas as pd
 
 from microdash.dataset import Dataset, Reading, Setup
 from microdash.errors import InputError, Settings
-from microdash.io.archive import pack_tables, read_archive, replacing, unpack_tables, write_archive
 from microdash.io.examples import catalogue, example
-from microdash.studies.columns import category_sizes
+from microdash.storage.archive import pack_tables, read_archive, replacing, unpack_tables, write_archive
+from microdash.studies.cohort.columns import category_sizes
 from microdash.workspace.files import NotFound, ids_in, is_id, new_folder, read_json, remove_folder, write_json
 
 _LONGEST_NAME = 120

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from microdash.errors import InputError
-from microdash.io.archive import PARTIAL, replacing
+from microdash.storage.archive import PARTIAL, replacing
 
 ID_LENGTH = 20
 

@@ -11,7 +11,7 @@ import filelock
 from microdash.dataset import Setup
 from microdash.errors import InputError
 from microdash.io import ReadOptions
-from microdash.io.archive import PARTIAL
+from microdash.storage.archive import PARTIAL
 from microdash.workspace.datasets import Datasets, Entry
 from microdash.workspace.files import read_json, write_json
 from microdash.workspace.queue import Queue
@@ -53,7 +53,7 @@ class Workspace:
             runs = workspace.runs.all()
             for run in reversed(runs):
                 if workspace.runs.is_wanted(run.id):
-                    workspace.queue.push(run.request.lane, run.id)
+                    workspace.queue.push(run.request.track, run.id)
             workspace.uploads.remove_abandoned(_uploads_of(runs))
             yield workspace
             workspace.queue.close()

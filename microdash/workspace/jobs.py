@@ -4,8 +4,8 @@ import time
 from collections.abc import Callable
 
 from microdash.io import ReadOptions, read_sources
-from microdash.studies.loading import ready
-from microdash.studies.result import Result
+from microdash.studies.cohort.loading import ready
+from microdash.studies.framework.result import Result
 from microdash.workspace.folder import Workspace
 from microdash.workspace.runs import IMPORT, Run
 
@@ -16,9 +16,9 @@ Report = Callable[[float, float | None, float], None]
 def carry_out(workspace: Workspace, run: Run, scheduler: str | None, report: Report) -> Result:
     if run.request.kind == IMPORT:
         return _import(workspace, run)
-    # The import lane never needs the numerical libraries.
-    from microdash.studies import running
-    from microdash.studies.study import CHUNK_SECONDS, STUDIES, Part
+    # The import track never needs the numerical libraries.
+    from microdash.studies.framework import running
+    from microdash.studies.framework.study import CHUNK_SECONDS, STUDIES, Part
 
     study_type = STUDIES[run.request.kind]
     data = [workspace.datasets.open(source.data, source.setup, source.name) for source in run.request.inputs]

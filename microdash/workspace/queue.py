@@ -6,8 +6,8 @@ from typing import Any, Literal
 
 import diskcache
 
-Lane = Literal["quick", "long", "import"]
-LANES: tuple[Lane, ...] = ("quick", "long", "import")
+Track = Literal["quick", "long", "import"]
+TRACKS: tuple[Track, ...] = ("quick", "long", "import")
 
 
 class _TextOnly(diskcache.Disk):
@@ -28,22 +28,22 @@ class Queue:
     def __init__(self, folder: Path) -> None:
         self._cache = diskcache.Cache(folder, disk=_TextOnly, eviction_policy="none", sqlite_synchronous=0)
 
-    def push(self, lane: Lane, run: str) -> None:
-        self._cache.push(run, prefix=lane)
+    def push(self, track: Track, run: str) -> None:
+        self._cache.push(run, prefix=track)
 
-    def head(self, lane: Lane) -> str | None:
+    def head(self, track: Track) -> str | None:
         """A run stays at the head until its worker is done with it, so a killed worker loses nothing."""
-        return self._cache.peek(prefix=lane)[1]
+        return self._cache.peek(prefix=track)[1]
 
-    def advance(self, lane: Lane, to: Lane | None = None) -> None:
+    def advance(self, track: Track, to: Track | None = None) -> None:
         with self._cache.transact():
-            run = self._cache.pull(prefix=lane)[1]
+            run = self._cache.pull(prefix=track)[1]
             self._cache.delete(f"progress {run}")
             if to and run:
                 self.push(to, run)
 
-    def has_waiting(self, lane: Lane) -> bool:
-        return sum(key.startswith(f"{lane}-") for key in self._cache) > 1
+    def has_waiting(self, track: Track) -> bool:
+        return sum(key.startswith(f"{track}-") for key in self._cache) > 1
 
     def post(self, topic: str, content: Any) -> None:
         self._cache.set(topic, json.dumps(content))

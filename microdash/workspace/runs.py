@@ -18,8 +18,8 @@ import numpy as np
 import microdash
 from microdash.dataset import Setup
 from microdash.errors import InputError, Settings
-from microdash.io.archive import read_archive, replacing, write_archive
-from microdash.studies.result import Result, load_result
+from microdash.storage.archive import read_archive, replacing, write_archive
+from microdash.studies.framework.result import Result, load_result
 from microdash.workspace.files import (
     ID_LENGTH,
     NotFound,
@@ -30,7 +30,7 @@ from microdash.workspace.files import (
     remove_folder,
     write_json,
 )
-from microdash.workspace.queue import Lane, Queue
+from microdash.workspace.queue import Queue, Track
 
 IMPORT = "import"
 State = Literal["queued", "running", "done", "failed", "cancelled"]
@@ -57,7 +57,7 @@ class Request(Settings):
         return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:ID_LENGTH]
 
     @property
-    def lane(self) -> Lane:
+    def track(self) -> Track:
         return "import" if self.kind == IMPORT else "quick"
 
 
@@ -91,7 +91,7 @@ class Runs:
             if self.find(id) is None:
                 with new_folder(self.folder / id) as draft:
                     write_json(draft / "request.json", request.model_dump(mode="json"))
-                self._enqueue(id, request.lane)
+                self._enqueue(id, request.track)
             else:
                 os.utime(self.folder / id / "request.json")
                 self.retry(id)
@@ -102,11 +102,11 @@ class Runs:
         if self.status(id).state in ("failed", "cancelled"):
             (self.folder / id / "ending.json").unlink(missing_ok=True)
             self.queue.post(f"ending {id}", None)
-            self._enqueue(id, self.get(id).request.lane)
+            self._enqueue(id, self.get(id).request.track)
 
-    def _enqueue(self, id: str, lane: Lane) -> None:
+    def _enqueue(self, id: str, track: Track) -> None:
         try:
-            self.queue.push(lane, id)
+            self.queue.push(track, id)
         except Exception:
             remove_folder(self.folder / id)  # or it would look queued and never run
             raise

@@ -1,4 +1,4 @@
-"""Keep a worker alive for each lane."""
+"""Keep a worker alive for each track."""
 
 import logging
 import os
@@ -12,7 +12,7 @@ from pathlib import Path
 
 import microdash
 from microdash.workspace.folder import Workspace
-from microdash.workspace.queue import LANES, Lane
+from microdash.workspace.queue import TRACKS, Track
 from microdash.workspace.worker import STEPPED_ASIDE
 
 MOST_DEATHS = 4
@@ -24,30 +24,30 @@ _GAVE_UP = (
 class Supervisor:
     def __init__(self, workspace: Workspace, scheduler: str | None) -> None:
         self.workspace, self.scheduler = workspace, scheduler
-        self.workers: dict[Lane, subprocess.Popen[bytes]] = {}
+        self.workers: dict[Track, subprocess.Popen[bytes]] = {}
         self._deaths: Counter[tuple[str, float]] = Counter()
 
     def tend(self) -> None:
         queue = self.workspace.queue
-        for lane in LANES:
-            if (worker := self.workers.get(lane)) and worker.poll() is not None:
-                self.workers.pop(lane).communicate()
+        for track in TRACKS:
+            if (worker := self.workers.get(track)) and worker.poll() is not None:
+                self.workers.pop(track).communicate()
                 if worker.returncode != STEPPED_ASIDE:
-                    self._blame(lane)
-            # The quick lane goes first and alone: it compiles the kernels, and the first page needs the other core.
-            if lane not in self.workers and (lane == "quick" or queue.read("warm") or queue.head(lane)):
-                self.workers[lane] = self._start(lane)
+                    self._blame(track)
+            # The quick track goes first and alone: it compiles the kernels, and the first page needs the other core.
+            if track not in self.workers and (track == "quick" or queue.read("warm") or queue.head(track)):
+                self.workers[track] = self._start(track)
 
-    def _blame(self, lane: Lane) -> None:
+    def _blame(self, track: Track) -> None:
         queue = self.workspace.queue
-        if (run := queue.head(lane)) and (progress := queue.read(f"progress {run}")):
+        if (run := queue.head(track)) and (progress := queue.read(f"progress {run}")):
             queue.post(f"progress {run}", None)  # a worker that dies while starting has not touched the run
             self._deaths[run, progress[0]] += 1
             if self._deaths[run, progress[0]] == MOST_DEATHS:
                 del self._deaths[run, progress[0]]
                 self.workspace.runs.end(run, "failed", _GAVE_UP)
 
-    def _start(self, lane: Lane) -> subprocess.Popen[bytes]:
+    def _start(self, track: Track) -> subprocess.Popen[bytes]:
         # A fresh interpreter, because forking while another thread is inside BLAS hangs.
         command = [
             sys.executable,
@@ -55,7 +55,7 @@ class Supervisor:
             "-m",
             "microdash.workspace.worker",
             str(self.workspace.root),
-            lane,
+            track,
             self.scheduler or "",
         ]
         paths = [str(Path(microdash.__file__).parents[1]), os.environ.get("PYTHONPATH", "")]

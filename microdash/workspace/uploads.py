@@ -7,7 +7,7 @@ from pathlib import Path, PureWindowsPath
 from typing import IO
 
 from microdash.io import Source
-from microdash.io.archive import replacing
+from microdash.storage.archive import replacing
 from microdash.workspace.files import NotFound, ids_in, is_id, new_folder, new_id, read_json, remove_folder, write_json
 
 _DAYS_KEPT_UNUSED = 7

@@ -1,4 +1,4 @@
-"""A warm worker: a process of its own that takes one lane's runs in turn. The supervisor starts it."""
+"""A warm worker: a process of its own that takes one track's runs in turn. The supervisor starts it."""
 
 import os
 import sys
@@ -10,11 +10,11 @@ from typing import cast
 from microdash.workspace.faults import explain
 from microdash.workspace.folder import Workspace
 from microdash.workspace.jobs import carry_out
-from microdash.workspace.queue import Lane
+from microdash.workspace.queue import Track
 
 STEPPED_ASIDE = 75  # an exit code that is nobody's fault
 _IDLE_SECONDS = 0.02
-_QUICK_SECONDS = 2  # a run with longer to go moves to the long lane, once it has had this long to show it
+_QUICK_SECONDS = 2  # a run with longer to go moves to the long track, once it has had this long to show it
 _HOGGING_SECONDS = 6
 _TURN_SECONDS = 30
 _GRACE_SECONDS = 0.5  # for a cancelled run to reach the end of a chunk
@@ -29,16 +29,16 @@ class _TooLong(Exception):
 
 
 class Worker:
-    def __init__(self, workspace: Workspace, lane: Lane, scheduler: str | None = None) -> None:
-        self.workspace, self.lane, self.scheduler = workspace, lane, scheduler
+    def __init__(self, workspace: Workspace, track: Track, scheduler: str | None = None) -> None:
+        self.workspace, self.track, self.scheduler = workspace, track, scheduler
         self._current: tuple[str, float] | None = None  # the run, and when it started
         self._changing_run = threading.Lock()
 
     def take_next(self) -> bool:
-        """False if the lane is empty."""
+        """False if the track is empty."""
         runs, queue = self.workspace.runs, self.workspace.queue
-        id = queue.head(self.lane)
-        move_to: Lane | None = None
+        id = queue.head(self.track)
+        move_to: Track | None = None
         if id is None:
             return False
         self._current = id, time.monotonic()
@@ -58,7 +58,7 @@ class Worker:
                 runs.end(id, "failed", explain(error))
         with self._changing_run:
             self._current = None
-            queue.advance(self.lane, move_to)
+            queue.advance(self.track, move_to)
         return True
 
     def _report(self, progress: float, seconds_left: float | None, at_least: float = 0) -> None:
@@ -67,11 +67,11 @@ class Worker:
         if not self.workspace.runs.is_wanted(id):
             raise _Cancelled
         spent = time.monotonic() - started
-        if self.lane == "quick" and max(min(spent, seconds_left or 0), at_least / 2) > _QUICK_SECONDS:
+        if self.track == "quick" and max(min(spent, seconds_left or 0), at_least / 2) > _QUICK_SECONDS:
             raise _TooLong
         # Long runs take turns, each going on from its last chunk.
         if (
-            self.lane == "long"
+            self.track == "long"
             and min(spent, seconds_left or 0) > _TURN_SECONDS
             and self.workspace.queue.has_waiting("long")
         ):
@@ -89,7 +89,7 @@ class Worker:
                 now = time.monotonic()
                 if self.workspace.runs.is_wanted(current[0]):
                     if (
-                        self.lane == "quick"
+                        self.track == "quick"
                         and now - current[1] > _HOGGING_SECONDS
                         and self.workspace.queue.has_waiting("quick")
                     ):
@@ -104,14 +104,14 @@ def _end_with_the_server() -> None:
     os._exit(0)
 
 
-def main(root: str, lane: str, scheduler: str) -> None:
+def main(root: str, track: str, scheduler: str) -> None:
     threading.Thread(target=_end_with_the_server, daemon=True).start()
     if hasattr(os, "nice"):
-        os.nice(15 if lane == "long" else 7)  # pages come first, and then quick runs
+        os.nice(15 if track == "long" else 7)  # pages come first, and then quick runs
     # Only long runs are worth the trip to a cluster.
-    worker = Worker(Workspace(Path(root)), cast(Lane, lane), scheduler if lane == "long" else None)
-    if lane == "quick":
-        from microdash.studies.warm_up import warm_up
+    worker = Worker(Workspace(Path(root)), cast(Track, track), scheduler if track == "long" else None)
+    if track == "quick":
+        from microdash.studies.framework.warm_up import warm_up
 
         warm_up()
         worker.workspace.queue.post("warm", True)

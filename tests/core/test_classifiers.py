@@ -10,12 +10,12 @@ from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import check_estimator
 
 import microdash as md
-from benchmarks import plain
-from benchmarks.synthetic import made_up
 from microdash.core.classifiers import CLASSIFIERS, pseudo_data
 from microdash.core.classifiers.golub import prediction_strength
 from microdash.core.training import Labelled, Method, Values
-from microdash.studies.cohort import cohort_of
+from microdash.studies.cohort.samples import cohort_of
+from tests.support import plain
+from tests.support.synthetic import made_up
 
 R_OUTPUT = Path(__file__).parents[1] / "fixtures" / "r" / "predictions.tsv"
 every_classifier = pytest.mark.parametrize("id", CLASSIFIERS)

@@ -9,13 +9,13 @@ from sklearn.model_selection import LeaveOneOut, cross_val_score
 from sklearn.pipeline import make_pipeline
 
 import microdash as md
-from benchmarks.synthetic import made_up
 from microdash.core import metrics
 from microdash.core.estimators import ESTIMATORS, Evidence, Resampling, bolstering
-from microdash.core.models import zipf
-from microdash.core.models.gaussian import Population
+from microdash.core.populations import zipf
+from microdash.core.populations.gaussian import Population
 from microdash.core.resampling import Design
 from microdash.core.training import Labelled, Method, Values
+from tests.support.synthetic import made_up
 
 
 def test_chi_medians():

@@ -4,7 +4,7 @@ import pytest
 
 import microdash as md
 from microdash.core.prepare import prepare, propose_recipe
-from microdash.studies.cohort import cohort_of
+from microdash.studies.cohort.samples import cohort_of
 
 
 def prepared(x, **recipe):

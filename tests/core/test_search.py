@@ -6,11 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import microdash as md
-from benchmarks import plain
 from microdash.core.estimators import ESTIMATORS, Resampling
 from microdash.core.moments import class_moments
 from microdash.core.search import Search, best_of, members, shares_of_work
 from microdash.core.training import Labelled, Method, Values
+from tests.support import plain
 
 
 def searched(x, y, size, keep, bolstered=True, chunks=3):

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from microdash.errors import InputError
 from microdash.io import read
-from microdash.io.ids import match_ids
+from microdash.io.joining.ids import match_ids
 
 MATRIX = "gene,a1,a2,b1\nTP53,1,2,3\nMYC,4,5,6\n"
 NUMBERED = MATRIX.replace("a1,a2,b1", "1,2,3")

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 import microdash as md
-from benchmarks.synthetic import dataset, made_up
 from microdash.core.classifiers import CLASSIFIERS
+from tests.support.synthetic import dataset, made_up
 
 
 def test_the_published_632_plus_error_on_lymphoma():

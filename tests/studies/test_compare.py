@@ -3,12 +3,12 @@ import pandas as pd
 import pytest
 
 import microdash as md
-from benchmarks.synthetic import dataset, made_up
 from microdash.io.examples import catalogue
-from microdash.studies.columns import category_sizes
+from microdash.studies.cohort.columns import category_sizes
+from tests.support.synthetic import dataset, made_up
 
 NINE = ["flda", "dlda", "dqda", "knn", "cart", "bag", "mvn", "cpd", "boost"]
-# Mean test error in percent of benchmarks/plain.py on 600 splits.
+# Mean test error in percent of tests/support/plain.py on 600 splits.
 YARDSTICK = {
     ("leukemia", "class", 40): [14.5, 2.9, 4.4, 3.8, 12.0, 5.6, 5.8, 3.7, 4.3],
     ("leukemia", "class3", 40): [15.9, 4.2, 4.7, 2.8, 9.9, 3.8, 4.3, 3.8, 4.5],

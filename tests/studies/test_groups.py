@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 import microdash as md
-from benchmarks.synthetic import dataset, made_up, write
-from microdash.studies.cohort import cohort_of
-from microdash.studies.columns import with_proposals
+from microdash.studies.cohort.columns import with_proposals
+from microdash.studies.cohort.samples import cohort_of
+from tests.support.synthetic import dataset, made_up, write
 
 
 def triplicates(seed=0, jitter=0.5):

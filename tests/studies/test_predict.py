@@ -6,8 +6,8 @@ import pandas as pd
 import pytest
 
 import microdash as md
-from benchmarks.synthetic import made_up
 from microdash.core.classifiers import CLASSIFIERS
+from tests.support.synthetic import made_up
 
 
 @pytest.fixture(scope="module")

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import microdash as md
-from benchmarks.synthetic import dataset, made_up
+from tests.support.synthetic import dataset, made_up
 
 QUICK = {"classifiers": "dlda", "splits": 10, "permutations": 19}
 

@@ -3,9 +3,9 @@ import re
 import pytest
 
 import microdash as md
-from benchmarks.live import run_id
 from microdash.web.access import Access
-from tests.dashboard import Dashboard
+from tests.support.dashboard import Dashboard
+from tests.support.live import run_id
 
 PUBLIC = "https://lab.example/tools/microdash/"
 

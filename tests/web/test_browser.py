@@ -3,9 +3,9 @@ import socket
 import pytest
 from playwright.sync_api import expect
 
-from benchmarks.chromium import Person, chromium
-from benchmarks.live import Server
-from benchmarks.synthetic import dataset, made_up, write
+from tests.support.chromium import Person, chromium
+from tests.support.live import Server
+from tests.support.synthetic import dataset, made_up, write
 
 expect.set_options(timeout=30_000)
 

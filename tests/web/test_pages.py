@@ -10,18 +10,18 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchmarks.live import run_id
-from benchmarks.synthetic import dataset, made_up
 from microdash.figures import theme
 from microdash.figures.blocks import Plot, Table
 from microdash.figures.tables import as_csv
-from microdash.studies.options import options
-from microdash.studies.study import STUDIES
+from microdash.studies.framework.options import options
+from microdash.studies.framework.study import STUDIES
 from microdash.web.access import Access
 from microdash.web.pages import PAGES
 from microdash.web.visit import Visit
 from microdash.workspace import Workspace
-from tests.dashboard import Dashboard
+from tests.support.dashboard import Dashboard
+from tests.support.live import run_id
+from tests.support.synthetic import dataset, made_up
 
 MARKUP = '=<a href="x">Bad</a></script>'
 VIEWS = {

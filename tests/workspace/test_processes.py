@@ -10,12 +10,12 @@ import pytest
 from distributed import LocalCluster
 
 import microdash as md
-from benchmarks import kills
-from benchmarks.live import Client, Server, run_id, wait_for
-from benchmarks.synthetic import made_up, write
-from microdash.studies.running import run
-from microdash.studies.study import STUDIES
+from microdash.studies.framework.running import run
+from microdash.studies.framework.study import STUDIES
 from microdash.workspace.supervisor import MOST_DEATHS
+from tests.support import kills
+from tests.support.live import Client, Server, run_id, wait_for
+from tests.support.synthetic import made_up, write
 
 LONG = {"data": "nci60", "size": 3, "candidates": 6830}
 
@@ -27,7 +27,7 @@ def server(tmp_path_factory):
 
 
 def test_kills_lose_nothing():
-    assert kills.main(4)["runs equal to undisturbed ones"] == 4
+    assert kills.survive(4)["runs equal to undisturbed ones"] == 4
 
 
 def test_a_long_search_holds_up_nothing_and_can_be_cancelled(server, tmp_path):

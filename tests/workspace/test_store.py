@@ -12,12 +12,12 @@ import pandas as pd
 import pytest
 
 import microdash as md
-from benchmarks.live import run_id
-from benchmarks.synthetic import made_up, write
-from microdash.studies.compare import Compare
+from microdash.studies.compare.study import Compare
 from microdash.workspace import Workspace
 from microdash.workspace.jobs import carry_out
-from tests.dashboard import Dashboard
+from tests.support.dashboard import Dashboard
+from tests.support.live import run_id
+from tests.support.synthetic import made_up, write
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 

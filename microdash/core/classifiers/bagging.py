@@ -6,7 +6,7 @@ import numpy as np
 
 from microdash.core.classifiers.base import LearningSet
 from microdash.core.classifiers.voting import Ensemble, ForestRule
-from microdash.core.compiling import kernel
+from microdash.core.kernels.compiling import kernel
 from microdash.core.randomness import below, new_stream
 from microdash.core.trees.growing import grow, new_bench, place
 from microdash.core.trees.nodes import Nodes, find_leaves, new_nodes

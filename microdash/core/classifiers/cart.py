@@ -6,7 +6,7 @@ import numpy as np
 
 from microdash.core.classifiers.base import Classifier, LearningSet
 from microdash.core.classifiers.rules import Rule
-from microdash.core.compiling import kernel
+from microdash.core.kernels.compiling import kernel
 from microdash.core.randomness import new_stream, shuffle
 from microdash.core.trees.growing import grow, new_bench, place
 from microdash.core.trees.nodes import LEAF, Nodes, find_leaves, new_nodes, trimmed

@@ -6,8 +6,8 @@ import numpy as np
 
 from microdash.core.classifiers.base import Classifier, LearningSet
 from microdash.core.classifiers.rules import Rule
-from microdash.core.compiling import kernel
-from microdash.core.nearest import find_nearest
+from microdash.core.kernels.compiling import kernel
+from microdash.core.kernels.nearest import find_nearest
 
 FAMILY = "Nearest neighbours"
 _LARGEST_K = 21

@@ -6,7 +6,7 @@ import numpy as np
 
 from microdash.core.classifiers.base import Classifier, LearningSet, gene_scales
 from microdash.core.classifiers.rules import LikelihoodRule
-from microdash.core.compiling import kernel
+from microdash.core.kernels.compiling import kernel
 
 _HIDDEN_NODES = 4
 _STEPS = 100

@@ -8,8 +8,8 @@ from scipy.special import ndtri
 
 from microdash.core.classifiers.base import LearningSet
 from microdash.core.classifiers.voting import Ensemble, ForestRule
-from microdash.core.compiling import kernel
-from microdash.core.lanes import WIDTH, aligned, load, spread, store
+from microdash.core.kernels.compiling import kernel
+from microdash.core.kernels.lanes import WIDTH, aligned, load, spread, store
 from microdash.core.randomness import below, new_stream, random_bits, uniform
 from microdash.core.trees.growing import grow, new_bench, place
 from microdash.core.trees.nodes import Nodes, new_nodes

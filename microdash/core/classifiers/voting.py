@@ -7,7 +7,7 @@ import numpy as np
 
 from microdash.core.classifiers.base import Classifier, LearningSet
 from microdash.core.classifiers.rules import Rule
-from microdash.core.compiling import kernel
+from microdash.core.kernels.compiling import kernel
 from microdash.core.randomness import new_stream, uniform
 from microdash.core.trees.nodes import Nodes, find_leaves, trimmed
 

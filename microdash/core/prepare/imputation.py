@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from microdash.core.compiling import kernel
-from microdash.core.nearest import find_nearest
+from microdash.core.kernels.compiling import kernel
+from microdash.core.kernels.nearest import find_nearest
 
 DONORS = 5
 _SHORTLIST = 30  # nearly always holds enough donors that are observed in the sample

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from microdash.core.estimators.bolstering import chi_median
-from microdash.core.lanes import WIDTH, aligned
+from microdash.core.kernels.lanes import WIDTH, aligned
 from microdash.core.moments import Moments
 from microdash.core.search.scanning import NO_GENE, Genes, scan
 

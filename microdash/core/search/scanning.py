@@ -13,8 +13,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from microdash.core.compiling import kernel
-from microdash.core.lanes import WIDTH, aligned, greater, lesser, load, root, spread, store, where
+from microdash.core.kernels.compiling import kernel
+from microdash.core.kernels.lanes import WIDTH, aligned, greater, lesser, load, root, spread, store, where
 
 NO_GENE = -1
 _SINGULAR = 1e-7  # the share of a gene's variance that the others must leave unexplained

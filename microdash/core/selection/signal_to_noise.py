@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from microdash.core.compiling import kernel
+from microdash.core.kernels.compiling import kernel
 from microdash.core.moments import Moments
 from microdash.core.selection import criterion
 

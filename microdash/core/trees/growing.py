@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from microdash.core.compiling import kernel
-from microdash.core.lanes import WIDTH, aligned, greater, lesser, load, spread, store, where
+from microdash.core.kernels.compiling import kernel
+from microdash.core.kernels.lanes import WIDTH, aligned, greater, lesser, load, spread, store, where
 from microdash.core.randomness import below
 from microdash.core.trees.nodes import LEAF, Nodes
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import pandas as pd
 
 from microdash.errors import InputError, counted, listing
-from microdash.io.matrix import Matrix
-from microdash.io.rows import Row
+from microdash.io.joining.matrix import Matrix
+from microdash.io.text.rows import Row
 
 
 @dataclass

@@ -7,8 +7,8 @@ from collections.abc import Iterable
 
 from microdash import limits
 from microdash.errors import InputError, listing
-from microdash.io.rows import Row, filled
-from microdash.io.text import check_size
+from microdash.io.text.decoding import check_size
+from microdash.io.text.rows import Row, filled
 
 SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # xlsx and ods; xls
 

@@ -1,13 +1,13 @@
 """GCT 1.2 and 1.3: a version, a row of counts, then a table."""
 
 from microdash.errors import InputError, counted
-from microdash.io.grid import Layout, read_table
-from microdash.io.matrix import Matrix, Request
-from microdash.io.rows import Row
-from microdash.io.table import Table
+from microdash.io.joining.matrix import FileContext, Matrix
+from microdash.io.joining.sides import Layout, read_table
+from microdash.io.text.rows import Row
+from microdash.io.text.table import TextTable
 
 
-def read(rows: list[Row], request: Request) -> Matrix | None:
+def read(rows: list[Row], context: FileContext) -> Matrix | None:
     version = rows[0].first
     if version not in ("#1.2", "#1.3"):
         return None
@@ -19,7 +19,7 @@ def read(rows: list[Row], request: Request) -> Matrix | None:
     check_count("gene", genes, len(body) - sample_fields)
     check_count("sample", samples, header.extent - 1 - gene_fields)
     layout = Layout(f"GCT {version[1:]}", 0, range(1, 1 + gene_fields), range(sample_fields), is_complete=True)
-    return read_table(Table(header.cells, body), request, layout)
+    return read_table(TextTable(header.cells, body), context, layout)
 
 
 def check_count(noun: str, stated: int, found: int) -> None:

@@ -3,11 +3,11 @@
 import pandas as pd
 
 from microdash.errors import InputError
-from microdash.io.grid import Layout, read_table
-from microdash.io.matrix import Matrix, Request
-from microdash.io.names import distinct
-from microdash.io.rows import Row
-from microdash.io.table import Table
+from microdash.io.joining.matrix import FileContext, Matrix
+from microdash.io.joining.sides import Layout, read_table
+from microdash.io.text.headings import distinct
+from microdash.io.text.rows import Row
+from microdash.io.text.table import TextTable
 
 BEGIN, END = "!series_matrix_table_begin", "!series_matrix_table_end"
 
@@ -16,7 +16,7 @@ def is_series(rows: list[Row]) -> bool:
     return rows[0].text.startswith(("!Series_", "!Sample_", BEGIN))
 
 
-def read(rows: list[Row], request: Request) -> Matrix | None:
+def read(rows: list[Row], context: FileContext) -> Matrix | None:
     if not is_series(rows):
         return None
     header, *body = _table_rows(rows)
@@ -25,7 +25,7 @@ def read(rows: list[Row], request: Request) -> Matrix | None:
             "This GEO series matrix holds no values, as is usual for RNA-seq. Download the counts from the series' "
             "supplementary files, and give this file as the sample sheet."
         )
-    matrix = read_table(Table(header.cells, body), request, Layout("GEO series matrix", is_complete=True))
+    matrix = read_table(TextTable(header.cells, body), context, Layout("GEO series matrix", is_complete=True))
     matrix.samples = sample_annotation(rows).reindex(matrix.samples.index, fill_value="")
     return matrix
 

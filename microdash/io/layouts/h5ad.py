@@ -8,8 +8,8 @@ import pandas as pd
 
 from microdash import limits
 from microdash.errors import InputError, listing
-from microdash.io.matrix import Matrix, as_text
-from microdash.io.text import check_size
+from microdash.io.joining.matrix import Matrix, as_text
+from microdash.io.text.decoding import check_size
 
 SIGNATURE = b"\x89HDF"
 

@@ -1,13 +1,13 @@
 """RES: descriptions before the ids, a call after each value, and two rows between the header and the genes."""
 
-from microdash.io.grid import Layout, read_table
+from microdash.io.joining.matrix import FileContext, Matrix
+from microdash.io.joining.sides import Layout, read_table
 from microdash.io.layouts.gct import check_count
-from microdash.io.matrix import Matrix, Request
-from microdash.io.rows import Row
-from microdash.io.table import Table
+from microdash.io.text.rows import Row
+from microdash.io.text.table import TextTable
 
 
-def read(rows: list[Row], request: Request) -> Matrix | None:
+def read(rows: list[Row], context: FileContext) -> Matrix | None:
     # The row of sample descriptions may be empty, and then the count follows the header directly.
     counts = [index for index, row in enumerate(rows[:3]) if index and row.text.strip().isdecimal()]
     names = rows[0].cells[2 : rows[0].extent : 2]
@@ -17,4 +17,4 @@ def read(rows: list[Row], request: Request) -> Matrix | None:
     check_count("gene", int(rows[counts[0]].text), len(body))
     header = ["description", "Accession", *(heading for name in names for heading in (name, "call"))]
     layout = Layout("RES", 1, [0, *range(3, len(header), 2)], is_complete=True)
-    return read_table(Table(header, body), request, layout)
+    return read_table(TextTable(header, body), context, layout)

@@ -6,7 +6,7 @@ import pandas as pd
 
 from microdash.figures import comparison, samples
 from microdash.figures.blocks import Table, View
-from microdash.studies.result import Result
+from microdash.studies.framework.result import Result
 from microdash.web import controls
 from microdash.web.rendering import row
 from microdash.web.study_page import StudyPage

@@ -9,8 +9,8 @@ from microdash.core.similarity import clustering_order, correlations, principal_
 from microdash.errors import counted
 from microdash.figures import heatmaps
 from microdash.figures.blocks import Choose, Plot
+from microdash.studies.framework.options import Choice
 from microdash.studies.genes import best_genes
-from microdash.studies.options import Choice
 from microdash.web import controls
 from microdash.web.gene_choice import FOR_LOOKING, GeneChoice
 from microdash.web.rendering import lead, tabs

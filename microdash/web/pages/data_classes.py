@@ -8,8 +8,8 @@ from microdash.dataset import unify_spellings
 from microdash.errors import InputError, counted, listing
 from microdash.figures.blocks import Table
 from microdash.limits import MAX_CLASSES, MIN_CLASS_SIZE
-from microdash.studies.columns import batch_columns
-from microdash.studies.options import Choice
+from microdash.studies.cohort.columns import batch_columns
+from microdash.studies.framework.options import Choice
 from microdash.web import controls
 from microdash.web.pages.data_set import DataSetPage
 

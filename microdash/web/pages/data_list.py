@@ -9,7 +9,7 @@ from microdash.errors import counted
 from microdash.io import ReadOptions
 from microdash.io.examples import catalogue
 from microdash.limits import MAX_BYTES
-from microdash.studies.compare import CompareSpec
+from microdash.studies.compare.study import CompareSpec
 from microdash.web import controls, progress
 from microdash.web.page import Page
 from microdash.web.pages.runs import title_of

@@ -9,7 +9,7 @@ from microdash.errors import InputError, counted
 from microdash.figures.blocks import Plot, Table, Text
 from microdash.figures.distributions import sample_spreads
 from microdash.recipe import Recipe, Scale
-from microdash.studies.options import Choice
+from microdash.studies.framework.options import Choice
 from microdash.web import controls
 from microdash.web.pages.data_set import ABOUT_BOXES, SCALES, DataSetPage
 from microdash.web.rendering import row

@@ -8,7 +8,7 @@ from dash import html
 from microdash.core.prepare import propose_recipe
 from microdash.errors import InputError
 from microdash.recipe import Recipe
-from microdash.studies.cohort import labelled_rows
+from microdash.studies.cohort.samples import labelled_rows
 from microdash.web import controls
 from microdash.web.page import Page
 from microdash.web.rendering import alert, lead, row, tabs

@@ -4,9 +4,9 @@ from typing import Any
 
 from microdash.errors import InputError
 from microdash.figures.blocks import Text
-from microdash.studies.options import Choice
+from microdash.studies.framework.options import Choice
+from microdash.studies.framework.warm_up import is_compiled
 from microdash.studies.search import GeneSearch, SearchSpec
-from microdash.studies.warm_up import is_compiled
 from microdash.web import controls
 from microdash.web.study_page import StudyPage
 
@@ -17,7 +17,7 @@ class PairsPage(StudyPage):
     doing, run_label = "Searching", "Search"
     live = ("size", "candidates", "positive", "against", "score", "splits")
 
-    def choices(self) -> dict[str, controls.Choices]:
+    def choices(self) -> dict[str, controls.Menu]:
         sizes = [Choice("2", "Pairs"), Choice("3", "Triples")]
         return super().choices() | {"size": sizes, "positive": self.visit.classes, "against": self.visit.classes}
 

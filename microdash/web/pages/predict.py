@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from microdash.studies.options import Choice
-from microdash.studies.result import Result
+from microdash.studies.framework.options import Choice
+from microdash.studies.framework.result import Result
 from microdash.web import controls
 from microdash.web.study_page import StudyPage
 from microdash.workspace.datasets import Entry

@@ -6,8 +6,8 @@ from typing import Any
 from dash import html
 
 from microdash.errors import counted
-from microdash.studies.options import options
-from microdash.studies.study import STUDIES
+from microdash.studies.framework.options import options
+from microdash.studies.framework.study import STUDIES
 from microdash.web import controls, progress
 from microdash.web.page import Page
 from microdash.web.rendering import alert, card, lead, row

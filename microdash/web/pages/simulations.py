@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from microdash.studies.options import Choice
-from microdash.studies.result import Result
-from microdash.studies.simulation import simulations
+from microdash.studies.framework.options import Choice
+from microdash.studies.framework.result import Result
+from microdash.studies.simulations.base import simulations
 from microdash.web import controls
 from microdash.web.rendering import tabs
 from microdash.web.study_page import StudyPage
@@ -34,7 +34,7 @@ class SimulationsPage(StudyPage):
     def defaults(self) -> dict[str, Any]:
         return {}
 
-    def choices(self) -> dict[str, controls.Choices]:
+    def choices(self) -> dict[str, controls.Menu]:
         return {}
 
     def unused_settings(self) -> list[str]:

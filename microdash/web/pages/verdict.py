@@ -3,8 +3,8 @@
 from typing import Any
 
 from microdash.figures.blocks import View
-from microdash.studies.compare import paper_classifiers
-from microdash.studies.result import Result
+from microdash.studies.compare.study import paper_classifiers
+from microdash.studies.framework.result import Result
 from microdash.web.similar_samples import SimilarSamples
 from microdash.web.study_page import StudyPage
 

@@ -1,0 +1,32 @@
+"""The one place that holds numba's options."""
+
+import hashlib
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import numba
+import platformdirs
+
+
+def _cache_folder() -> Path:
+    # numba notices edits to a kernel's own file only, and would run stale copies of helpers from other files.
+    sources = [path.read_bytes() for path in sorted(Path(__file__).parents[1].rglob("*.py"))]
+    digest = hashlib.sha256(b"".join(text for text in sources if b"@kernel" in text or b"llvmlite" in text))
+    return platformdirs.user_cache_path("microdash") / f"kernels-{numba.__version__}-{digest.hexdigest()[:12]}"
+
+
+CACHE_FOLDER = _cache_folder()
+
+
+def kernel(function: Callable[..., Any]) -> Any:
+    """Compile on first use and keep the result on disk. Kernels release the GIL, so plain threads use all cores."""
+    # Sums may be reordered, which lets them vectorise; NaN and infinity keep their meaning.
+    compiled = numba.njit(function, nogil=True, error_model="numpy", fastmath={"reassoc", "contract"})
+    config: Any = numba.config
+    theirs, config.CACHE_DIR = config.CACHE_DIR, str(CACHE_FOLDER)
+    with suppress(RuntimeError):  # no writable folder: compile in each process
+        compiled.enable_caching()
+    config.CACHE_DIR = theirs
+    return compiled

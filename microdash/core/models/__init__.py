@@ -1,1 +1,0 @@
-"""Models with a known truth, for the simulations."""

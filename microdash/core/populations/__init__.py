@@ -1,0 +1,1 @@
+"""Made-up populations whose true error is known, for the simulations."""

@@ -1,0 +1,100 @@
+"""What every layout is read into, and how the matrices of several files become one."""
+
+import re
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from microdash.errors import InputError, listing
+from microdash.io.options import Orientation, ReadOptions
+from microdash.io.text.headings import distinct, repeated
+
+FILE_ENDING = re.compile(r"(?i)([._/-]?ReadsPerGene\.out\.tab|(\.(counts?|htseq))*\.[a-z][a-z0-9]{1,6})?(\.gz)?$")
+
+
+class FileContext(NamedTuple):
+    """What is known about a file before it is read."""
+
+    name: str
+    options: ReadOptions
+    sheet_columns: list[list[str]]  # of the sample sheet; one of them holds sample ids
+    semicolons: bool = False
+
+    def has_extension(self, *extensions: str) -> bool:
+        return self.name.lower().removesuffix(".gz").endswith(extensions)
+
+
+@dataclass
+class Matrix:
+    layout: str
+    values: np.ndarray  # samples by genes
+    samples: pd.DataFrame  # annotation, indexed by id
+    genes: pd.DataFrame
+    orientation: Orientation | None = "genes_in_rows"
+    set_aside: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    has_sample_ids: bool = True
+    has_original_order: bool = True
+
+
+def as_text(frame: pd.DataFrame) -> pd.DataFrame:
+    text = frame.astype(object).where(frame.notna(), "").map(lambda cell: str(cell).strip())
+    return text.set_axis(distinct(map(str, frame.columns)), axis="columns")
+
+
+def stem(name: str) -> str:
+    return FILE_ENDING.sub("", name, count=1) or name
+
+
+def settle_repeated_samples(matrix: Matrix, is_joined: bool) -> None:
+    """Repeated sample ids are an error, but for a rare slip in a file whose own labels show two different samples."""
+    ids = matrix.samples.index
+    if not (twice := repeated(ids)):
+        return
+    are_told_apart = (
+        not matrix.samples.reset_index(allow_duplicates=True).duplicated().any() and not matrix.samples.empty
+    )
+    if is_joined or not are_told_apart or ids.duplicated().mean() > 0.02:
+        raise InputError(
+            f"The sample ids {listing(twice, 20)} occur more than once. Give each sample its own id, "
+            "or change the orientation if those are genes."
+        )
+    matrix.samples.index = pd.Index(distinct(ids), dtype=object)
+    matrix.notes.append(f"Samples with different annotation share the id {listing(twice)}, so a number was added.")
+
+
+def combine(parts: list[Matrix], names: list[str]) -> Matrix:
+    """Stack the samples of several files, which must list the same genes."""
+    first = parts[0]
+    if len(parts) == 1:
+        return first
+    samples = pd.concat([part.samples for part in parts]).fillna("")
+    if len(samples) == len(parts) and samples.index.nunique() == 1:  # each file heads its column "count"
+        samples.index = pd.Index([stem(name) for name in names])
+    if twice := repeated(samples.index):
+        raise InputError(f"The files repeat the sample ids {listing(twice, 20)}. Give each sample once.")
+    blocks = [_in_order(part, name, first.genes.index, names[0]) for part, name in zip(parts, names, strict=True)]
+    return replace(
+        first,
+        values=np.concatenate(blocks),
+        samples=samples,
+        set_aside=[name for part in parts for name in part.set_aside],
+        notes=[note for part in parts for note in part.notes],
+        has_original_order=False,
+    )
+
+
+def _in_order(part: Matrix, name: str, genes: pd.Index, first_name: str) -> np.ndarray:
+    own = part.genes.index
+    if own.equals(genes):
+        return part.values
+    if len(unshared := own.symmetric_difference(genes)):
+        raise InputError(
+            f"{name} and {first_name} list different genes: only one of them has {listing(unshared, 3)}. "
+            "One may be cut off, or counted against another annotation."
+        )
+    if not (own.is_unique and genes.is_unique):
+        raise InputError(f"{name} and {first_name} list their genes in different orders, and some ids repeat.")
+    return part.values[:, own.get_indexer(genes)]

@@ -1,0 +1,1 @@
+"""microdash's own files, and how those of earlier releases are brought up to date."""

@@ -1,0 +1,1 @@
+"""From a data set to the samples that a study works on."""

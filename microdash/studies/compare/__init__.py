@@ -1,0 +1,1 @@
+"""Which classifier makes the fewest mistakes?"""

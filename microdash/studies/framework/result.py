@@ -1,0 +1,73 @@
+"""A result: named tidy tables, with the spec, data and versions that made them."""
+
+import json
+import platform
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, fields
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+import microdash
+from microdash.storage.archive import pack_tables, read_archive, replacing, unpack_tables, write_archive
+
+
+@cache
+def _versions() -> dict[str, str]:
+    libraries = {name: version(name) for name in ("numpy", "scipy", "scikit-learn", "numba", "pandas")}
+    return {"microdash": microdash.__version__, "Python": platform.python_version(), **libraries}
+
+
+@dataclass(repr=False, eq=False)
+class Result(Mapping[str, pd.DataFrame]):
+    """`result["summary"]` is a table. The first table is the main one."""
+
+    kind: str
+    tables: dict[str, pd.DataFrame]
+    answer: str  # in a sentence or two
+    methods: str  # a paragraph for a paper
+    spec: dict[str, Any]
+    command: str  # that repeats it
+    data: dict[str, Any] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+    versions: dict[str, str] = field(default_factory=lambda: dict(_versions()))
+    model: bytes = b""  # a saved model, if the study trained one
+
+    def __getitem__(self, name: str) -> pd.DataFrame:
+        return self.tables[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.tables)
+
+    def __len__(self) -> int:
+        return len(self.tables)
+
+    def __repr__(self) -> str:
+        return f"{self.answer}\nTables: {', '.join(self.tables)}"
+
+    def facts(self) -> dict[str, Any]:
+        return {
+            entry.name: getattr(self, entry.name) for entry in fields(self) if entry.name not in ("tables", "model")
+        }
+
+    def to_json(self) -> str:
+        tables = {
+            name: json.loads(table.to_json(orient="records", double_precision=15)) for name, table in self.items()
+        }
+        return json.dumps(tables | {"about": self.facts()})
+
+    def save(self, path: str | Path) -> None:
+        layout, arrays = pack_tables(self.tables)
+        with replacing(Path(path)) as file:
+            arrays["model"] = np.frombuffer(self.model, np.uint8)
+            write_archive(file, "result", self.facts() | {"tables": layout}, arrays)
+
+
+def load_result(path: str | Path) -> Result:
+    facts, arrays = read_archive(Path(path), "result")
+    tables = unpack_tables(facts.pop("tables"), arrays)
+    return Result(tables=tables, model=arrays["model"].tobytes(), **facts)

@@ -1,0 +1,37 @@
+"""Compile every kernel, or load it from disk, by running a tiny study of each kind."""
+
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from microdash.core.classifiers import CLASSIFIERS
+from microdash.core.kernels.compiling import CACHE_FOLDER
+from microdash.core.selection import CRITERIA
+from microdash.dataset import Dataset
+from microdash.studies.framework.running import run
+from microdash.studies.framework.study import STUDIES
+
+_MARK = CACHE_FOLDER / "complete"
+
+
+def is_compiled() -> bool:
+    return _MARK.exists()
+
+
+def warm_up() -> None:
+    values = np.random.default_rng(0).normal(size=(12, 6))
+    values[0, 0] = np.nan
+    data = Dataset(pd.DataFrame(values), pd.DataFrame({"class": ["a", "b"] * 6}))
+    suitable = [criterion.id for criterion in CRITERIA.values() if 2 in criterion.classes]
+    studies: dict[str, dict[str, Any]] = {
+        "compare": {"label": "class", "splits": 2, "genes": 4, "classifiers": list(CLASSIFIERS), "selection": suitable},
+        "search": {"label": "class", "splits": 0},
+        "train": {"label": "class"},
+        "discrete": {"samples": 20, "bins": 4, "replicates": 10},
+    }
+    for kind, settings in studies.items():
+        run(STUDIES[kind](STUDIES[kind].spec_type.checked(**settings), data), jobs=1)
+    with suppress(OSError):
+        _MARK.touch()

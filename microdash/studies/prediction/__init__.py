@@ -1,0 +1,1 @@
+"""Training a model, and calling new samples with it."""

@@ -1,0 +1,153 @@
+"""What does a frozen model call new samples? Each is prepared and called on its own."""
+
+import shlex
+
+import numpy as np
+import pandas as pd
+from pydantic import Field
+
+from microdash.core.familiarity import ValueRange, fingerprints
+from microdash.core.metrics import pooled_errors, wilson_interval
+from microdash.core.prepare.imputation import impute_from_shortlist
+from microdash.dataset import Dataset, folded
+from microdash.errors import InputError, Settings, counted, listing
+from microdash.studies.framework.result import Result
+from microdash.studies.prediction.model import MODEL_FILE, Model
+
+NO_CALL = "no call"
+_MOST_MISSING = 0.1
+
+
+class PredictSpec(Settings):
+    threshold: float = Field(
+        0.6, ge=0, le=1, title="Least vote", description="A sample whose best class gets less has no call."
+    )
+
+
+def predict(model: Model, data: Dataset, spec: PredictSpec) -> Result:
+    if not isinstance(model, Model) or not isinstance(data, Dataset):
+        raise InputError("Prediction takes a model from md.train or md.load_model, then a data set.")
+    tables, answer, notes = call_samples(model, data, spec.threshold)
+    facts = {"name": data.name, "label": model.label, "classes": dict.fromkeys(model.classes)}
+    return Result(
+        "predict", tables, answer, model.methods, spec.model_dump(), predict_command(data, spec), facts, notes
+    )
+
+
+def predict_command(data: Dataset, spec: PredictSpec) -> str:
+    source = data.reading.arguments or ["MATRIX"]
+    return shlex.join(["microdash", "predict", MODEL_FILE, *source, f"--threshold={spec.threshold}"])
+
+
+def call_samples(
+    model: Model, data: Dataset, threshold: float, rows: np.ndarray | None = None
+) -> tuple[dict[str, pd.DataFrame], str, list[str]]:
+    """Tables, the answer and notes."""
+    rows = np.arange(len(data.values)) if rows is None else rows
+    rows = rows[~data.samples.index[rows].isin(data.setup.exclude)]
+    if not len(rows):
+        raise InputError("Every sample to predict is excluded.")
+    ids, (columns, notes) = data.samples.index[rows].tolist(), _match_genes(model, data)
+    raw = data.values[np.ix_(rows, columns)]
+    raw[:, columns < 0] = np.nan
+    recipe, fitted = model.preparation.recipe, model.fitted
+    missing = np.isnan(raw).mean(1)
+    if (missing == 1).any():
+        raise InputError(f"The samples {listing(np.array(ids)[missing == 1])} have no values. Exclude them.")
+    if difference := model.value_range.difference(ValueRange.of(raw), recipe.scale):
+        raise InputError(
+            f"The new data are on another scale: {difference}. Give values processed as the training data were."
+        )
+    in_training = np.isin(fingerprints(raw), model.fingerprints)
+
+    logs = model.preparation.logs(raw, ids)
+    impute_from_shortlist(logs, model.preparation.means, recipe.impute, fitted.genes, model.donors)
+    values = model.preparation.finish(logs)
+    scores = fitted.rule.scores(fitted.inputs(values))
+    shares, best, classes = fitted.rule.shares(scores).clip(0, 1), scores.argmax(1), np.array(model.classes, object)
+    votes, distances = shares.max(1), model.familiarity.distances(values.standard)
+    calls = pd.DataFrame(
+        {
+            "sample": ids,
+            "call": np.where(votes >= threshold - 1e-9, classes[best], NO_CALL),
+            "vote": votes,
+            "best_class": classes[best],
+            "distance": distances,
+            # Filled values sit near the means, so a sample that is mostly gaps would look ordinary.
+            "unlike_training": (distances > model.familiarity.limit) | (missing > max(recipe.max_missing, 0.3)),
+            "share_missing": missing,
+            "in_training": in_training,
+        }
+    )
+    tables = {
+        "calls": calls,
+        "votes": pd.DataFrame(
+            {
+                "sample": calls["sample"].to_numpy().repeat(len(classes)),
+                "class": np.tile(classes, len(ids)),
+                "vote": shares.ravel(),
+            }
+        ),
+    }
+    answer = (
+        f"{counted(len(ids), 'sample')}: "
+        f"{', '.join(f'{n} {name}' for name, n in calls['call'].value_counts().items())}."
+    )
+    if unlike := int(calls["unlike_training"].sum()):
+        answer += f" {unlike} {'is' if unlike == 1 else 'are'} unlike the training data; treat those calls with care."
+    if in_training.any():
+        notes.append(f"{counted(int(in_training.sum()), 'sample')} trained this model, and cannot test it.")
+    if model.label in data.samples:
+        merged = {folded(old): new for old, new in model.relabel.items()}
+        labels = [merged.get(folded(label), label) for label in data.column(model.label)[rows]]
+        position = {folded(name): k for k, name in enumerate(model.classes)}
+        y = np.array([position.get(folded(label), -1) for label in labels])
+        if any(labels):
+            calls.insert(1, "class", labels)
+        if unknown := sorted({label for label in labels if label and folded(label) not in position}):
+            notes.append(f"The model does not know the classes {listing(unknown)}, so their samples are not scored.")
+        if (scored := (y >= 0) & ~in_training).any():
+            tables["summary"], sentence = _score(best[scored], y[scored])
+            answer += sentence
+    return tables, answer, notes
+
+
+def _match_genes(model: Model, data: Dataset) -> tuple[np.ndarray, list[str]]:
+    """For each prepared gene, its column in the new data, or -1."""
+    wanted, offered = pd.Index(model.gene_ids), data.genes.index
+    kept = model.preparation.kept
+    if kept[-1] < len(offered) and offered[kept].equals(wanted):
+        return kept, []  # the same layout, in which even repeated ids are unambiguous
+    repeated = set(wanted[wanted.duplicated()]) | set(offered[offered.duplicated()])
+    if unclear := [gene for gene in model.genes if gene in repeated]:
+        raise InputError(
+            f"The model's genes {listing(unclear)} have repeated ids. List the genes in the training file's order."
+        )
+    columns = _with_occurrence(offered).get_indexer(_with_occurrence(wanted))
+    absent = columns < 0
+    if lacking := [model.gene_ids[gene] for gene in model.fitted.genes if absent[gene]]:
+        raise InputError(
+            f"The new data lack {len(lacking)} of the model's {len(model.genes)} genes: {listing(lacking)}. "
+            f"Genes match by id, and the new ids look like {listing(offered[:3])}."
+        )
+    if absent.mean() > _MOST_MISSING:
+        raise InputError(
+            f"The new data lack {absent.sum():,} of the {len(wanted):,} genes that the model prepares samples with "
+            f"({listing(wanted[absent], 3)}). At most a tenth may be missing."
+        )
+    return columns, [f"{counted(int(absent.sum()), 'absent gene')} took the training mean."] * bool(absent.any())
+
+
+def _with_occurrence(ids: pd.Index) -> pd.MultiIndex:
+    return pd.MultiIndex.from_arrays([ids, ids.to_series().groupby(level=0).cumcount()])
+
+
+def _score(best: np.ndarray, y: np.ndarray) -> tuple[pd.DataFrame, str]:
+    (error, balanced), wrong = pooled_errors(best[None], y), int((best != y).sum())
+    low, high = wilson_interval(error, len(y))
+    row = {"samples": len(y), "wrong": wrong, "error": error, "interval_low": low, "interval_high": high}
+    sentence = (
+        f" Against their labels, the best class is wrong for {wrong} of {len(y)}: {error:.1%} "
+        f"(95% Wilson interval {low:.1%} to {high:.1%}; balanced error {balanced:.1%})."
+    )
+    return pd.DataFrame([row | {"balanced_error": balanced}]), sentence

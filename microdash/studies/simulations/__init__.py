@@ -1,0 +1,1 @@
+"""The figures of Braga-Neto (2006), one a file."""

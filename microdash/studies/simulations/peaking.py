@@ -1,0 +1,68 @@
+"""Do more genes help? Figure 3 of Braga-Neto."""
+
+from typing import Annotated
+
+import numpy as np
+import pandas as pd
+from pydantic import Field
+from scipy.special import ndtr
+
+from microdash.core.populations.gaussian import Population
+from microdash.core.randomness import seeds
+from microdash.dataset import Dataset
+from microdash.studies.framework.result import Result
+from microdash.studies.framework.spec import CLASSIFIER_CHOICES, ClassifierId, Spec
+from microdash.studies.framework.study import Part, joined
+from microdash.studies.simulations.base import Simulation, on_all_genes
+
+
+class PeakingSpec(Spec):
+    classifier: Annotated[ClassifierId, CLASSIFIER_CHOICES] = Field("flda", title="Classifier")
+    samples: int = Field(30, ge=6, le=2000, title="Samples")
+    genes: int = Field(25, ge=2, le=1000, title="Most genes")
+    separation: float = Field(
+        0.7, gt=0, le=10, title="Separation", description="Gene j has its class means at ± this over √j."
+    )
+    replicates: int = Field(500, ge=1, le=100_000, title="Data sets")
+
+
+class Peaking(Simulation[PeakingSpec]):
+    id, title, position, spec_type = "peaking", "Peaking", 120, PeakingSpec
+    shows = "Every added gene lowers the Bayes error and the apparent error, yet the true error turns and rises."
+
+    def __init__(self, spec: PeakingSpec, *data: Dataset) -> None:
+        super().__init__(spec)
+        self.means = spec.separation / np.sqrt(np.arange(1, spec.genes + 1))
+        self.population = Population(np.array([[-self.means], [self.means]]))
+        self.counts = np.unique(np.linspace(1, spec.genes, 25).round().astype(int))
+        self.methods = [on_all_genes(spec.classifier, count) for count in self.counts]
+        self.plan(self._errors, spec.replicates, 1e-4 * len(self.counts))
+
+    def _errors(self, replicates: range) -> Part:
+        errors = np.empty((len(replicates), len(self.methods), 2))
+        for row, seed in enumerate(seeds(self.spec.seed, "data", replicates.stop)[replicates.start :]):
+            rng = np.random.default_rng(seed)
+            data = self.population.draw(self.spec.samples, rng)
+            learner = data.learner()
+            for column, method in enumerate(self.methods):
+                fitted, inputs = learner.fit(method, seed)
+                errors[row, column] = self.population.true_error(fitted, rng), (fitted.calls(inputs) != data.y).mean()
+        return {"errors": errors}
+
+    def finish(self, parts: list[Part]) -> Result:
+        spec, (true, apparent) = self.spec, joined(parts, "errors").mean(0).T
+        bayes = ndtr(-np.sqrt(np.cumsum(self.means**2)))[self.counts - 1]
+        summary = pd.DataFrame(
+            {"genes": self.counts, "true_error": true, "apparent_error": apparent, "bayes_error": bayes}
+        )
+        title = self.methods[0].classifier.title
+        answer = (
+            f"With {spec.samples} samples, the true error of {title} is lowest at {self.counts[true.argmin()]} genes "
+            f"({true.min():.1%}). At {spec.genes} genes it is {true[-1]:.1%}, while the apparent error is "
+            f"{apparent[-1]:.1%}."
+        )
+        methods = (
+            f"{spec.replicates} data sets of {spec.samples} samples were drawn from two Gaussian classes whose gene j "
+            f"has unit variance and means ±{spec.separation:g}/√j. {title} was trained on the first genes."
+        )
+        return self.result({"summary": summary}, answer, methods)

@@ -1,0 +1,1 @@
+"""Should a result be believed?"""

@@ -1,0 +1,1 @@
+"""What tests share. The benchmarks borrow it."""

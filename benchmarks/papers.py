@@ -117,9 +117,10 @@ def simulations():
 def imputation():
     header("20,000 × 200, 5% missing", "Seconds, whole process", "Peak MB")
     code = (
-        "import numpy as np; from microdash.core.prepare import *; from threadpoolctl import threadpool_limits; "
+        "import numpy as np; from microdash.core.prepare import *; from microdash.core.pipeline import *; "
+        " from threadpoolctl import threadpool_limits; "
         "threadpool_limits(1); rng = np.random.default_rng(0); x = rng.normal(size=(200, 20000)); "
-        "x[rng.random(x.shape) < 0.05] = np.nan; prepare(x, propose_recipe(x), [])"
+        "x[rng.random(x.shape) < 0.05] = np.nan; Prepare().train_on_rows(Values.of(x), np.arange(200))"
     )
     row("Imputation, one thread", *whole_process([sys.executable, "-c", code]))
 

@@ -23,11 +23,13 @@ from threadpoolctl import threadpool_limits
 
 import microdash as md
 from benchmarks.clock import header, row, seconds, whole_process
-from microdash.core.classifiers import CLASSIFIERS, LearningSet
+from microdash.core.classifiers import CLASSIFIERS
 from microdash.core.estimators import ESTIMATORS, Resampling
-from microdash.core.prepare import prepare
+from microdash.core.pipeline import Samples, Values, train
+from microdash.core.pipeline.tuning import pipeline as pipeline_with
+from microdash.core.prepare import Prepare
 from microdash.core.selection import CRITERIA
-from microdash.core.training import Labelled, Method
+from microdash.core.selection.steps import BestGenes
 from microdash.figures.report import report
 from microdash.studies.cohort.samples import cohort_of
 from microdash.studies.framework.warm_up import warm_up
@@ -60,11 +62,11 @@ def cpu(work):
 
 
 def _own_calls(classifier, learn, test):
-    return classifier.train(learn).scores(test).argmax(1)
+    return train(pipeline_with((), classifier), learn, 0).calls(test)
 
 
 def _twin_calls(estimator, learn, test):
-    return estimator.fit(learn.x, learn.y).predict(test)
+    return estimator.fit(learn.values.matrix, learn.y).predict(test)
 
 
 def features(data, files):
@@ -74,29 +76,32 @@ def features(data, files):
     yield "Import", partial(md.read, *files), partial(pd.read_csv, files[0], index_col=0)
     yield (
         "Preparation",
-        lambda: prepare(data.values.copy(), md.Recipe(scale="linear"), []),
+        lambda: Prepare(md.Recipe(scale="linear")).train_on_rows(Values.of(data.values), np.arange(len(y))),
         lambda: scale(np.log2(data.values), axis=1),
     )
 
-    learn, labelled = np.flatnonzero(np.arange(len(y)) % 3), Labelled(cohort.values, y, np.arange(len(y)) % 10)
+    learn, labelled = np.flatnonzero(np.arange(len(y)) % 3), Samples(cohort.values, y, np.arange(len(y)) % 10)
     for id, criterion in CRITERIA.items():
         if y.max() + 1 in criterion.classes:
             yield (
                 f"Selection, {id}",
-                lambda id=id: labelled.learner(learn).choose(50, id),
+                lambda id=id: BestGenes(50, id).train(labelled.learning_set(learn)),
                 lambda: SelectKBest(k=50).fit(x[learn], y[learn]),
             )
 
     chosen = x.take(plain.top_genes(x[learn], y[learn], 50), axis=1)
-    own, test = LearningSet(chosen[learn], y[learn], y.max() + 1, learn, 0), chosen[::3].copy()
+    own, test = Samples.of(chosen[learn], y[learn]), chosen[::3].copy()
     for id, kind in CLASSIFIERS.items():
-        theirs = partial(plain.METHODS[id], own.x, own.y, test, rng) if id in plain.METHODS else None
-        if own.classes == 2 or not kind.two_classes_only:
+        theirs = partial(plain.METHODS[id], chosen[learn], own.y, test, rng) if id in plain.METHODS else None
+        if y.max() == 1 or not kind.two_classes_only:
             twin = partial(_twin_calls, TWINS[id], own, test) if id in TWINS else theirs
             yield f"Classifier, {id}", partial(_own_calls, kind(), own, test), twin
 
     # Ten learning sets for each estimator that takes many: ten folds, ten resamples, or ten groups to leave out.
-    pipeline, method = make_pipeline(SelectKBest(k=50), GaussianNB()), Method(md.classifier("dlda"), 50)
+    pipeline, method = (
+        make_pipeline(SelectKBest(k=50), GaussianNB()),
+        pipeline_with([BestGenes(50)], md.classifier("dlda")),
+    )
     folds = [
         (np.flatnonzero(labelled.groups != group), np.flatnonzero(labelled.groups == group)) for group in range(10)
     ]

@@ -1,6 +1,7 @@
-"""The Python interface. Settings are the fields of each study's spec; docs/reference.md lists them."""
+"""The Python interface. Each function's settings are the fields of a spec, which `help()` lists."""
 
 import os
+import warnings
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -9,79 +10,116 @@ import pandas as pd
 
 from microdash import io
 from microdash.core.classifiers import CLASSIFIERS, Classifier
-from microdash.core.selection.transformer import GeneSelector as GeneSelector
-from microdash.dataset import Dataset
-from microdash.errors import InputError
+from microdash.dataset import Dataset as Dataset
+from microdash.errors import InputError as InputError
 from microdash.io.examples import example as example
 from microdash.recipe import Recipe as Recipe
 from microdash.studies.cohort.loading import ready
-from microdash.studies.framework.result import Result
+from microdash.studies.compare.study import CompareSpec
+from microdash.studies.estimate import EstimateSpec
+from microdash.studies.framework.options import described, takes
+from microdash.studies.framework.result import Result as Result
 from microdash.studies.framework.result import load_result as load_result
-from microdash.studies.framework.running import run
+from microdash.studies.framework.running import Running, run, work
+from microdash.studies.framework.spec import OneClassifierSpec, Spec
 from microdash.studies.framework.study import STUDIES
 from microdash.studies.prediction import predict as prediction
-from microdash.studies.prediction.model import Model
+from microdash.studies.prediction.model import Model as Model
 from microdash.studies.prediction.model import load_model as load_model
 from microdash.studies.prediction.train import Train, TrainSpec
+from microdash.studies.search import SearchSpec
 from microdash.studies.simulations.base import simulations
+from microdash.studies.verdict.study import VerdictSpec
 
 File = str | os.PathLike[str]
 
 
+@takes(io.ReadOptions)
 def read(
     matrix: File | Sequence[File], samples: File | pd.DataFrame | None = None, genes: File | None = None, **options: Any
 ) -> Dataset:
-    """Read a matrix, or one file for each sample, and join a sample sheet by id."""
+    """Read a matrix, or one file for each sample. A sample sheet and a gene table are joined to it by id."""
     data = io.read(matrix, samples, genes, **options)
     files = [matrix] if isinstance(matrix, str | os.PathLike) else matrix
     sheet, table = (Path(file).name if isinstance(file, str | os.PathLike) else None for file in (samples, genes))
-    return ready(data, [Path(file).name for file in files], sheet, table, io.ReadOptions.checked(**options))
+    return ready(data, [Path(file).name for file in files], sheet, table, io.ReadOptions(**options))
 
 
-def _study(kind: str, *data: Dataset, jobs: int | None = None, scheduler: str | None = None, **settings: Any) -> Result:
-    study = STUDIES[kind]
-    return run(study(study.spec_type.checked(**settings), *data), jobs, scheduler)
+def _study(kind: str, /, *data: Dataset, jobs: Any = None, scheduler: Any = None, **settings: Any) -> Result:
+    study, where = STUDIES[kind], Running(jobs=jobs, scheduler=scheduler)
+    return run(study(study.spec_type(**settings), *data), where.jobs, where.scheduler)
 
 
+@takes(CompareSpec, Running)
 def compare(data: Dataset, label: str | None = None, **settings: Any) -> Result:
-    """Compare classifiers on shared splits: `compare(data, "class", genes=40, classifiers=["dlda", "knn"])`."""
+    """Compare classifiers on shared splits: `compare(data, "class", genes=40, classifiers=["dlda", "knn"])`.
+
+    `classifiers` may also hold instances of any scikit-learn classifier. They too get genes chosen inside each split.
+    """
     return _study("compare", data, label=label, **settings)
 
 
+@takes(EstimateSpec, Running)
 def estimate(data: Dataset, label: str | None = None, **settings: Any) -> Result:
     """Estimate one classifier's error: `estimate(data, "class", estimators=["loo", "b632plus"])`."""
     return _study("estimate", data, label=label, **settings)
 
 
+@takes(SearchSpec, Running)
 def search(data: Dataset, label: str | None = None, **settings: Any) -> Result:
     """Try every pair or triple of genes: `search(data, "class", size=3, candidates=200)`."""
     return _study("search", data, label=label, **settings)
 
 
+@takes(VerdictSpec, Running)
 def verdict(data: Dataset, label: str | None = None, **settings: Any) -> Result:
     """Ask whether the result can be believed: `verdict(data, "class", groups="patient")`."""
     return _study("verdict", data, label=label, **settings)
 
 
+@takes(TrainSpec, Running)
 def train(data: Dataset, label: str | None = None, jobs: int | None = None, **settings: Any) -> Model:
     """Freeze a classifier with its preparation and genes: `train(data, "class", classifier="dlda", genes=40)`."""
-    return Train(TrainSpec.checked(label=label, **settings), data).model()
+    where = Running(jobs=jobs, scheduler=settings.pop("scheduler", None))
+    study = Train(TrainSpec(label=label, **settings), data)
+    if note := study.idle_note():  # a model has no notes to carry it
+        warnings.warn(note, stacklevel=2)
+    return study.model(work(study, where.jobs, where.scheduler))
 
 
+@takes(prediction.PredictSpec)
 def predict(model: Model, data: Dataset, **settings: Any) -> Result:
-    """Call each sample of `data`. `threshold` is the least vote for a call."""
-    return prediction.predict(model, data, prediction.PredictSpec.checked(**settings))
+    """Call each sample of `data` with a model from `train` or `load_model`."""
+    return prediction.predict(model, data, prediction.PredictSpec(**settings))
 
 
+@takes(Spec, Running)
 def simulate(name: str, data: Dataset | None = None, **settings: Any) -> Result:
-    """Run stability, peaking, learning, deviation or discrete. Only learning takes data."""
-    if name not in simulations():
+    """Run a simulation from Braga-Neto (2006): `simulate("peaking", samples=20)`. Only "learning" takes data."""
+    if not isinstance(name, str) or name not in simulations():
         raise InputError(f"There is no simulation '{name}'. Choose from {', '.join(simulations())}.")
     if data is not None and "label" not in STUDIES[name].spec_type.model_fields:
         raise InputError(f"The simulation '{name}' draws its own data.")
     return _study(name, *([] if data is None else [data]), **settings)
 
 
+simulate.__doc__ = "\n\n".join(
+    [
+        simulate.__doc__ or "",
+        *(f'Settings of "{id}":\n{described(study.spec_type, ["seed"])}' for id, study in simulations().items()),
+    ]
+)
+
+
 def classifier(id: str, **parameters: Any) -> Classifier:
-    """A scikit-learn estimator: `classifier("knn", k=3)`."""
-    return CLASSIFIERS[CLASSIFIERS.checked(id)](**parameters)
+    """One of microdash's classifiers as a scikit-learn estimator: `classifier("knn", k=3)`."""
+    built = CLASSIFIERS[CLASSIFIERS.checked(id)]().set_params(**parameters)
+    settings = {name: value for name, value in parameters.items() if name in OneClassifierSpec.model_fields}
+    checked = OneClassifierSpec(**settings)
+    return built.set_params(**{name: getattr(checked, name) for name in settings})
+
+
+classifier.__doc__ = f"{classifier.__doc__}\n\n" + "\n".join(
+    f"{id}({', '.join(f'{name}={value!r}' for name, value in kind().get_params().items())})\n    {kind.help()}"
+    for id, kind in CLASSIFIERS.items()
+)

@@ -2,16 +2,18 @@
 
 import copy
 from collections import Counter
-from collections.abc import Iterable
-from typing import Any, Literal, Self
+from collections.abc import Iterable, Sequence
+from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 import pandas as pd
 from pydantic import Field
 
-from microdash.errors import InputError, Settings, listing
-from microdash.limits import check_shape
+from microdash.errors import InputError, counted, listing
+from microdash.limits import MAX_CLASSES, check_shape
+from microdash.notebook import as_html
 from microdash.recipe import Recipe
+from microdash.settings import Frozen, FrozenDict, Settings
 
 NO_LABEL = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "<na>", "?"})
 
@@ -25,8 +27,8 @@ class Setup(Settings):
     together: tuple[tuple[str, str], ...] = Field((), title="Pairs of samples to keep together")
     batches: tuple[str, ...] | None = Field(None, title="Batch columns", description="None: those named like one.")
     exclude: tuple[str, ...] = Field((), title="Samples to leave out")
-    relabel: dict[str, dict[str, str]] = Field(
-        default_factory=dict,
+    relabel: Annotated[dict[str, Annotated[dict[str, str], Frozen]], Frozen] = Field(
+        default_factory=FrozenDict,
         title="Merged classes",
         description="For each column, old class to new; an empty name drops the class.",
     )
@@ -40,7 +42,9 @@ class Reading(Settings):
     orientation: Literal["genes_in_rows", "genes_in_columns"] | None = None
     set_aside: tuple[str, ...] = ()  # rows and columns taken as annotation, not as values
     matched_by: str = ""  # the sample sheet's id column
-    renamed: dict[str, str] = Field(default_factory=dict)  # matrix id to sheet id, where they differ
+    renamed: Annotated[dict[str, str], Frozen] = Field(
+        default_factory=FrozenDict
+    )  # matrix id to sheet id, where they differ
     only_in_matrix: tuple[str, ...] = ()
     only_in_sheet: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
@@ -48,10 +52,24 @@ class Reading(Settings):
 
 
 class Dataset:
-    """Immutable. `expression` is samples by genes; `samples` and `genes` are annotation as text, "" where missing.
+    """Immutable. `expression` has a row for each sample and a column for each gene.
 
+    `samples` and `genes` are annotation as text, "" where missing.
     Sample annotation joins by id. Gene annotation is in column order, because gene ids may repeat.
     """
+
+    __slots__ = (
+        "__weakref__",
+        "_gene_ids",
+        "_genes",
+        "_missing",
+        "_name",
+        "_reading",
+        "_sample_ids",
+        "_samples",
+        "_setup",
+        "_values",
+    )
 
     def __init__(
         self,
@@ -68,33 +86,47 @@ class Dataset:
         check_shape(*expression.shape)
         self._sample_ids = _unique_ids(expression.index, "matrix")
         self._gene_ids = _ids(expression.columns, "gene")
-        self._values = _finite_numbers(expression)
+        self._values, self._missing = _locked_numbers(expression)
         self._samples = self._joined(samples)
         self._genes = pd.DataFrame(index=self._gene_ids)
         if genes is not None:
             if not _ids(genes.index, "gene").equals(self._gene_ids):
                 raise InputError("The gene annotation must list the matrix's genes, in the same order.")
             self._genes = _as_text(genes).set_axis(self._gene_ids)
-        self.name = name
-        self.reading = reading or Reading()
+        if not isinstance(setup, Setup | None):
+            raise InputError("`setup` takes another data set's `setup`. To change one, use `with_setup`.")
+        self._name, self._reading = str(name), reading or Reading()
         self._setup = self._checked(setup or Setup())
 
     @property
+    def name(self) -> str:
+        return self._name
+
+    @property
+    def reading(self) -> Reading:
+        return self._reading
+
+    @property
     def values(self) -> np.ndarray:
-        """Samples by genes, read-only, NaN where missing."""
-        return self._values
+        """A row for each sample and a column for each gene; read-only, and NaN where missing."""
+        return self._values.view()  # a view of a locked array cannot be unlocked
+
+    @property
+    def missing(self) -> int:
+        """How many values are missing."""
+        return self._missing
 
     @property
     def expression(self) -> pd.DataFrame:
-        return pd.DataFrame(self._values, index=self._sample_ids, columns=self._gene_ids, copy=False)
+        return pd.DataFrame(self.values, self._sample_ids.copy(deep=True), self._gene_ids.copy(deep=True), copy=False)
 
     @property
     def samples(self) -> pd.DataFrame:
-        return self._samples.copy()
+        return self._samples.set_axis(self._sample_ids.copy(deep=True)).copy()
 
     @property
     def genes(self) -> pd.DataFrame:
-        return self._genes.copy()
+        return self._genes.set_axis(self._gene_ids.copy(deep=True)).copy()
 
     @property
     def setup(self) -> Setup:
@@ -106,6 +138,13 @@ class Dataset:
         other._setup = self._checked(self._setup.changed(**changes))
         return other
 
+    def named(self, name: str, arguments: Sequence[str] | None = None) -> Self:
+        """The same data under another name, and perhaps with other command-line `arguments` that read it."""
+        other = copy.copy(self)
+        other._name = name
+        other._reading = self._reading if arguments is None else self._reading.changed(arguments=arguments)
+        return other
+
     def column(self, name: str) -> np.ndarray:
         """An annotation column as categories: spellings unified, merges applied, "" where there is none."""
         categories = unify_spellings(self._column_as_read(name))
@@ -115,6 +154,18 @@ class Dataset:
     def __repr__(self) -> str:
         rows, columns = self._values.shape
         return f"<Dataset {self.name!r}: {rows:,} samples x {columns:,} genes; annotation {list(self._samples)}>"
+
+    def _repr_html_(self) -> str:
+        rows, columns = self._values.shape
+        facts = [f"{counted(rows, 'sample')} × {counted(columns, 'gene')}; {counted(self._missing, 'missing value')}."]
+        if label := self._setup.label:
+            sizes = Counter(self.column(label)).most_common(MAX_CLASSES)
+            facts.append(f"Classes in '{label}': {', '.join(f'{name} ({size})' for name, size in sizes if name)}.")
+        if self._setup.groups:
+            facts.append(f"Samples with the same '{self._setup.groups}' stay together.")
+        if self._setup.exclude:
+            facts.append(f"Excluded: {listing(self._setup.exclude)}.")
+        return as_html(self._name, facts, pd.concat([self._samples[:5], self.expression.iloc[:5, :5]], axis="columns"))
 
     def _column_as_read(self, name: str) -> list[str]:
         if name not in self._samples:
@@ -186,7 +237,8 @@ def _as_text(table: pd.DataFrame) -> pd.DataFrame:
     return text.set_axis([str(column) for column in table.columns], axis="columns")
 
 
-def _finite_numbers(expression: pd.DataFrame) -> np.ndarray:
+def _locked_numbers(expression: pd.DataFrame) -> tuple[np.ndarray, int]:
+    """The values as an array that nobody can change, and how many are missing."""
     if expression.empty:
         raise InputError("The matrix holds no values.")
     try:
@@ -196,7 +248,8 @@ def _finite_numbers(expression: pd.DataFrame) -> np.ndarray:
     except (TypeError, ValueError):
         text = [name for name, dtype in expression.dtypes.items() if not pd.api.types.is_numeric_dtype(dtype)]
         raise InputError(f"The matrix has text in the columns {listing(text)}. Move them to the annotation.") from None
-    if np.isinf(values).any():
+    missing = values.size - int(np.count_nonzero(np.isfinite(values)))
+    if missing and np.isinf(values).any():
         row, column = np.argwhere(np.isinf(values))[0]
         raise InputError(
             f"Sample '{expression.index[row]}' has an infinite value for gene '{expression.columns[column]}'. "
@@ -208,4 +261,4 @@ def _finite_numbers(expression: pd.DataFrame) -> np.ndarray:
     # Readers and the store hand over a locked array, which saves a copy; a caller's own array may change later.
     values = np.array(values, order="C", copy=True if owner.flags.writeable else None)
     values.flags.writeable = False
-    return values
+    return values, missing

@@ -1,13 +1,15 @@
 """The one error that users see, and the wording that its messages share."""
 
+from collections import Counter
 from collections.abc import Iterable
-from typing import Any, Self
-
-from pydantic import BaseModel, ConfigDict, ValidationError
 
 
 class InputError(ValueError):
     """Bad input, with a message that names the cause and what to do about it."""
+
+
+class SmallClassError(InputError):
+    """A class has too few samples. Dropping or merging it mends that."""
 
 
 def listing(names: Iterable[object], most: int = 8) -> str:
@@ -22,33 +24,18 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun if number == 1 else plural}"
 
 
+def numbered(names: Iterable[str]) -> list[str]:
+    """Number the repeats: class, class (2)."""
+    seen: Counter[str] = Counter()
+    found = []
+    for name in names:
+        seen[name] += 1
+        found.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
+    return found
+
+
 def duration(seconds: float) -> str:
     for unit, length in (("day", 86400), ("hour", 3600), ("minute", 60)):
         if seconds >= 1.5 * length:
             return f"about {counted(round(seconds / length), unit)}"
     return f"about {counted(max(round(seconds), 1), 'second')}"
-
-
-class Settings(BaseModel):
-    """Frozen, validated and JSON. `checked` is the door for values that a user typed."""
-
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
-
-    @classmethod
-    def checked(cls, **values: Any) -> Self:
-        try:
-            return cls(**values)
-        except ValidationError as error:
-            problem = error.errors()[0]
-            name = str(problem["loc"][0]) if problem["loc"] else ""
-            if problem["type"] == "value_error":
-                message = str(problem["ctx"]["error"])
-            elif problem["type"] == "extra_forbidden":
-                message = f"There is no setting '{name}'. Choose from {', '.join(cls.model_fields)}."
-            else:
-                title = cls.model_fields[name].title or name
-                message = f"{title}: {problem['msg'].replace('Input should', 'must')} (got {problem['input']!r})."
-            raise InputError(message) from None
-
-    def changed(self, **values: Any) -> Self:
-        return self.checked(**self.model_dump() | values)

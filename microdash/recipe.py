@@ -4,7 +4,7 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
-from microdash.errors import Settings
+from microdash.settings import Settings
 
 Scale = Literal["logs", "linear", "counts", "intensities"]
 
@@ -47,7 +47,7 @@ class Recipe(Settings):
         if scale == self.scale:
             return self
         shared = self.model_dump(include={"max_missing", "impute", "standardise"})
-        return self.checked(scale=scale, **_USUAL_STEPS.get(scale, {}), **shared)
+        return type(self)(scale=scale, **_USUAL_STEPS.get(scale, {}), **shared)
 
     @model_validator(mode="after")
     def _floor_is_below_ceiling(self) -> Self:

@@ -3,26 +3,20 @@
 import argparse
 from typing import Any
 
-from microdash.errors import Settings
+from microdash.settings import Settings
 from microdash.studies.framework.options import Several, options
 
 
 def add_flags(parser: argparse.ArgumentParser, title: str, settings: type[Settings]) -> None:
     group = parser.add_argument_group(title)
     for option in options(settings):
-        text = f"{option.title}. {option.help}"
-        if option.choices:
-            text += f" {'Any' if option.several else 'One'} of: {', '.join(choice.value for choice in option.choices)}."
-        if option.default not in (None, ()):
-            default = ",".join(map(str, option.default)) if option.several else option.default
-            text += f" Default: {default:.3g}." if isinstance(default, float) else f" Default: {default}."
         how: dict[str, Any] = {"action": argparse.BooleanOptionalAction} if option.flag else {"metavar": "X"}
         if option.several:
             how = {
                 "action": "append",
                 "metavar": "X,Y" if Several in settings.model_fields[option.name].metadata else "X",
             }
-        group.add_argument(f"--{option.name.replace('_', '-')}", help=text.replace("%", "%%"), **how)
+        group.add_argument(f"--{option.name.replace('_', '-')}", help=option.explanation().replace("%", "%%"), **how)
 
 
 def given_values(given: argparse.Namespace, settings: type[Settings]) -> dict[str, Any]:

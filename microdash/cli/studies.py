@@ -13,7 +13,7 @@ from microdash.cli.flags import add_flags, given_values
 from microdash.figures.tables import as_csv, as_text
 from microdash.storage.archive import replacing
 from microdash.studies.framework.result import Result
-from microdash.studies.framework.running import run
+from microdash.studies.framework.running import Running, run
 from microdash.studies.framework.study import STUDIES, Study
 from microdash.studies.prediction.model import MODEL_FILE, load_model
 from microdash.studies.prediction.predict import PredictSpec, predict
@@ -48,8 +48,7 @@ def _configure_study(parser: argparse.ArgumentParser, study: type[Study[Any]]) -
     if "label" in study.spec_type.model_fields:
         add_data_flags(parser, optional=study.id in simulations())
     output = _add_output_flags(parser)
-    output.add_argument("--jobs", type=int, metavar="N", help="threads to use (default: all cores)")
-    output.add_argument("--scheduler", metavar="ADDRESS", help="send the work to this Dask scheduler")
+    add_flags(parser, "where to run", Running)
     if study.id == "train":
         output.add_argument(
             "--model", dest="model_file", type=Path, metavar="FILE", help=f"default: {MODEL_FILE}, in --out if given"
@@ -58,32 +57,33 @@ def _configure_study(parser: argparse.ArgumentParser, study: type[Study[Any]]) -
 
 
 def _add_output_flags(parser: argparse.ArgumentParser) -> Any:
-    group = parser.add_argument_group("running")
+    group = parser.add_argument_group("output")
     group.add_argument("--json", action="store_true", help="print all tables as JSON")
     group.add_argument("--out", type=Path, metavar="DIR", help="write the tables as CSV, and report.html")
     return group
 
 
 def _run(study_type: type[Study[Any]], given: argparse.Namespace) -> None:
-    spec = study_type.spec_type.checked(**given_values(given, study_type.spec_type))
+    spec = study_type.spec_type(**given_values(given, study_type.spec_type))
+    where = Running(**given_values(given, Running))
     study = study_type(spec, *([load(given)] if getattr(given, "data", None) else []))
     if given.out:
         given.out.mkdir(parents=True, exist_ok=True)  # fail now, not after an hour
-    if isinstance(study, GeneSearch) and not given.scheduler:
-        print(study.forecast(given.jobs), file=sys.stderr)
+    if isinstance(study, GeneSearch) and not where.scheduler:
+        print(study.forecast(where.jobs), file=sys.stderr)
     bar = "{percentage:3.0f}% {bar} {remaining} left"
     with tqdm(total=len(study.chunks), disable=None, leave=False, bar_format=bar, delay=0.3) as progress:
-        result = run(study, given.jobs, given.scheduler, on_part=lambda chunk, part: progress.update())
-    if result.model:
+        result = run(study, where.jobs, where.scheduler, on_part=lambda chunk, part: progress.update())
+    if result.model_file:
         path = given.model_file or (given.out or Path()) / MODEL_FILE
         with replacing(path) as file:
-            file.write(result.model)
+            file.write(result.model_file)
         print(f"Saved the model as {path}.", file=sys.stderr)
     _show(result, given)
 
 
 def _predict(given: argparse.Namespace) -> None:
-    _show(predict(load_model(given.model), load(given), PredictSpec.checked(**given_values(given, PredictSpec))), given)
+    _show(predict(load_model(given.model), load(given), PredictSpec(**given_values(given, PredictSpec))), given)
 
 
 def _show(result: Result, given: argparse.Namespace) -> None:

@@ -7,6 +7,8 @@ from typing import Self
 import numpy as np
 
 from microdash.core.moments import Moments
+from microdash.core.pipeline import Values
+from microdash.core.storable import Storable
 from microdash.recipe import Scale
 
 # How far the typical large value may lie outside the training samples' range. Sequencing depth varies most.
@@ -15,37 +17,41 @@ _GENES_LOOKED_AT = 5000
 
 
 @dataclass(frozen=True)
-class Familiarity:
+class Familiarity(Storable):
     """Distance to the nearest class mean over all prepared genes, in units of the training samples' usual distance."""
+
+    kind = "familiarity"
 
     means: np.ndarray
     weights: np.ndarray
     limit: float
 
     @classmethod
-    def of(cls, x: np.ndarray, y: np.ndarray, moments: Moments) -> Self:
+    def of(cls, values: Values, y: np.ndarray, moments: Moments) -> Self:
         variances = moments.pooled_variance()
         weights = 1 / (variances + (np.median(variances) or variances.mean() or 1))
-        own = cls(moments.means, weights, 0)._to_each_class(x)[np.arange(len(y)), y]
+        own = cls(moments.means, weights, 0)._to_each_class(values)[np.arange(len(y)), y]
         own *= (moments.sizes / (moments.sizes - 1))[y]  # as if each sample had been left out of its class's mean
         usual = float(np.median(own)) or 1.0
         spread = 1.4826 * float(np.median(np.abs(own - usual))) / usual
         return cls(moments.means, weights / usual**2, 1 + max(5 * spread, 0.3))
 
-    def distances(self, x: np.ndarray) -> np.ndarray:
-        return self._to_each_class(x).min(1)
+    def distances(self, values: Values) -> np.ndarray:
+        return self._to_each_class(values).min(1)
 
-    def _to_each_class(self, x: np.ndarray) -> np.ndarray:
+    def _to_each_class(self, values: Values) -> np.ndarray:
         weighted = self.means * self.weights
-        squares = (
-            np.einsum("ij,ij,j->i", x, x, self.weights)[:, None] - 2 * x @ weighted.T + np.vecdot(weighted, self.means)
-        )
+        squares = np.tile(np.vecdot(weighted, self.means), (values.shape[0], 1))
+        for genes, x in values.blocks():
+            squares += (x**2 @ self.weights[genes])[:, None] - 2 * x @ weighted[:, genes].T
         return np.sqrt(squares.clip(0))
 
 
 @dataclass(frozen=True)
-class ValueRange:
+class ValueRange(Storable):
     """The scale of values as read."""
+
+    kind = "value range"
 
     low: float  # of the samples' 95th percentiles, in absolute value
     typical: float

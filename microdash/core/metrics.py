@@ -29,10 +29,15 @@ def balanced_error(wrong: np.ndarray, tested: np.ndarray, y: np.ndarray) -> np.n
     return share(np.nansum(errors, axis=-1), (~np.isnan(errors)).sum(-1))
 
 
-def pooled_errors(calls: np.ndarray, y: np.ndarray) -> tuple[float, float]:
-    """Plain and balanced error of calls, splits by samples, that are -1 for learning samples."""
+def count_mistakes(calls: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """How often each sample was called wrongly, and tested. The first axis is splits; -1 marks no test."""
     tested = calls >= 0
-    wrong, times = (tested & (calls != y)).sum(0), tested.sum(0)
+    return (tested & (calls != y)).sum(0), tested.sum(0)
+
+
+def pooled_errors(calls: np.ndarray, y: np.ndarray) -> tuple[float, float]:
+    """Plain and balanced error. `calls` has a row for each split, and -1 where a sample was not tested."""
+    wrong, times = count_mistakes(calls, y)
     return float(wrong.sum() / times.sum()), float(balanced_error(wrong, times, y))
 
 
@@ -75,8 +80,9 @@ class Interval(NamedTuple):
 
 
 def winners_error(mistakes: np.ndarray, times: np.ndarray, design: Design, rng: np.random.Generator) -> Interval:
-    """The balanced error to expect from picking the best row of `mistakes`, methods by samples, in `times` tests.
+    """The balanced error to expect from picking the best method.
 
+    `mistakes` has a row for each method and a column for each sample, which was tested `times` times.
     Each bootstrap picks its winner on the samples drawn and scores it on the others (Tsamardinos et al. 2018).
     """
     y, drawn = np.unique(design.y, return_inverse=True)[1], design.stratified_bootstrap(_BOOTSTRAPS, rng)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from microdash.core.kernels.compiling import kernel
+from microdash.core.kernels.compiling import exact_kernel, kernel
 
 
 class Moments(NamedTuple):
@@ -13,7 +13,7 @@ class Moments(NamedTuple):
     squares: np.ndarray  # classes x genes, about the class mean
 
     def pooled_variance(self) -> np.ndarray:
-        return self.squares.sum(0) / max(self.sizes.sum() - len(self.sizes), 1)
+        return _pooled_variance(self.sizes, self.squares)
 
     def class_variances(self) -> np.ndarray:
         return self.squares / np.maximum(self.sizes - 1, 1)[:, None]
@@ -33,29 +33,43 @@ class Moments(NamedTuple):
 
 def class_moments(x: np.ndarray, y: np.ndarray, classes: int, rows: np.ndarray | None = None) -> Moments:
     """Of `x[rows]`, whose labels are `y`, without copying it. Every class must be present."""
-    return Moments(*_class_moments(x, np.arange(len(y)) if rows is None else rows, y, classes))
+    return Moments(*moments_of_rows(x, np.arange(len(y)) if rows is None else rows, y, classes))
 
 
-@kernel
-def _class_moments(x: np.ndarray, rows: np.ndarray, y: np.ndarray, classes: int) -> tuple[np.ndarray, ...]:
+@exact_kernel
+def moments_of_rows(x: np.ndarray, rows: np.ndarray, y: np.ndarray, classes: int) -> tuple[np.ndarray, ...]:
     genes = x.shape[1]
-    sizes, anchors = np.zeros(classes), np.zeros(classes, np.int64)
-    means, squares = np.zeros((classes, genes)), np.zeros((classes, genes))
-    for i in range(len(rows)):
-        sizes[y[i]] += 1
-        anchors[y[i]] = rows[i]
+    sizes, means, squares = np.zeros(classes), np.zeros((classes, genes)), np.zeros((classes, genes))
+    members = np.empty(len(rows) + 3, np.int64)
     for k in range(classes):
-        # Sums about one of the class's own samples keep precision, and give a constant gene exactly zero.
-        anchor, mean, square = x[anchors[k]], means[k], squares[k]
+        count = 0
         for i in range(len(rows)):
-            if y[i] == k:
-                row = x[rows[i]]
-                for g in range(genes):
-                    offset = row[g] - anchor[g]
-                    mean[g] += offset
-                    square[g] += offset * offset
+            members[count] = rows[i]
+            count += y[i] == k
+        # Sums about one of the class's own samples keep precision, and give a constant gene exactly zero.
+        anchor, mean, square = x[members[0]], means[k], squares[k]
+        members[count : count + 3] = members[0]  # which adds nothing, and lets rows be taken four at a time
+        for i in range(0, count, 4):
+            first, second, third, fourth = x[members[i]], x[members[i + 1]], x[members[i + 2]], x[members[i + 3]]
+            for g in range(genes):
+                a, b, c, d = first[g] - anchor[g], second[g] - anchor[g], third[g] - anchor[g], fourth[g] - anchor[g]
+                mean[g] += a + b + c + d
+                square[g] += a * a + b * b + c * c + d * d
+        sizes[k] = count
         share = 1 / sizes[k]
         for g in range(genes):
             square[g] = max(square[g] - mean[g] * mean[g] * share, 0.0)
             mean[g] = anchor[g] + mean[g] * share
     return sizes, means, squares
+
+
+@kernel
+def _pooled_variance(sizes: np.ndarray, squares: np.ndarray) -> np.ndarray:
+    variances, freedom = np.zeros(squares.shape[1]), 0.0
+    for k in range(len(sizes)):
+        freedom += sizes[k] - 1
+        for g in range(len(variances)):
+            variances[g] += squares[k, g]
+    for g in range(len(variances)):
+        variances[g] /= max(freedom, 1)
+    return variances

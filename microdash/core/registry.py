@@ -30,7 +30,7 @@ class Registry(Mapping[str, T]):
         self._added.append(entry)
 
     def checked(self, name: str) -> str:
-        if name not in self:
+        if not isinstance(name, str) or name not in self:
             raise InputError(f"There is no {self._noun} '{name}'. Choose from {', '.join(self)}.")
         return name
 

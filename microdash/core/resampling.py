@@ -1,5 +1,6 @@
 """Plans of learning and test sets. Every plan draws whole groups; a sample without a group is its own."""
 
+from copy import copy
 from functools import cached_property
 
 import numpy as np
@@ -18,10 +19,10 @@ class Design:
         """Of each unit. Units that hold the same classes share a stratum, so matched pairs form their own."""
         held = np.zeros(self.units, np.int64)
         np.bitwise_or.at(held, self.unit, 1 << self.y)
-        return np.unique(held, return_inverse=True)[1]
+        return np.searchsorted(sorted(set(held.tolist())), held)
 
     def splits(self, count: int, test_share: float, rng: np.random.Generator, stratified: bool = True) -> np.ndarray:
-        """Splits by samples: True where a sample is in the test set."""
+        """A row for each split and a column for each sample: True where it is in the test set."""
         strata = self.strata if stratified else np.zeros(self.units, np.int64)
         sizes = np.bincount(strata)
         tested = _apportion(sizes, min(max(round(self.units * test_share), 1), self.units - 1), count, rng)
@@ -38,33 +39,50 @@ class Design:
         return self.unit == np.arange(self.units)[:, None]
 
     def balanced_bootstrap(self, count: int, rng: np.random.Generator) -> np.ndarray:
-        """Resamples by samples: how often each is drawn. Every sample is drawn `count` times in all."""
+        """A row for each resample: how often it draws each sample. Every sample is drawn `count` times in all."""
         draws = rng.permutation(np.arange(count * self.units) % self.units).reshape(count, self.units)
-        cells = draws + self.units * np.arange(count)[:, None]
-        return np.bincount(cells.ravel(), minlength=draws.size).reshape(draws.shape)[:, self.unit]
+        return _times_drawn(draws)[:, self.unit]
 
     def stratified_bootstrap(self, count: int, rng: np.random.Generator) -> np.ndarray:
         """As `balanced_bootstrap`, with independent draws that keep the size of each stratum."""
         drawn = np.zeros((count, self.units), np.int64)
         for stratum, size in enumerate(np.bincount(self.strata)):
-            drawn[:, self.strata == stratum] = rng.multinomial(size, np.full(size, 1 / size), count)
+            drawn[:, self.strata == stratum] = _times_drawn(rng.integers(size, size=(count, size)))
         return drawn[:, self.unit]
 
     def permuted(self, rng: np.random.Generator) -> "Design":
         """Units of one class swap labels with each other; a unit that holds several shuffles them within itself."""
-        by_unit = np.argsort(self.unit, kind="stable")
-        y = np.empty_like(self.y)
-        y[by_unit] = self.y[np.lexsort((rng.random(len(y)), self.unit))]
         label = np.empty(self.units, np.int64)
         label[self.unit] = self.y
-        pure = np.bincount(self.unit, self.y != label[self.unit]) == 0
-        label[pure] = rng.permutation(label[pure])
-        return Design(np.where(pure[self.unit], label[self.unit], y), self.unit)
+        label[self._is_pure] = rng.permutation(label[self._is_pure])
+        y, mixed = label[self.unit], np.flatnonzero(~self._is_pure[self.unit])
+        if len(mixed):
+            units = self.unit[mixed]
+            y[mixed[units.argsort(kind="stable")]] = self.y[mixed[np.lexsort((rng.random(len(mixed)), units))]]
+        permuted = copy(self)
+        permuted.y = y
+        vars(permuted).pop("strata", None)
+        return permuted
+
+    @cached_property
+    def _is_pure(self) -> np.ndarray:
+        """Of each unit: whether it holds a single class."""
+        label = np.empty(self.units, np.int64)
+        label[self.unit] = self.y
+        return np.bincount(self.unit, self.y != label[self.unit]) == 0
+
+
+def _times_drawn(draws: np.ndarray) -> np.ndarray:
+    """How often each row holds each of the numbers from 0 up to its length."""
+    cells = draws + draws.shape[1] * np.arange(len(draws))[:, None]
+    return np.bincount(cells.ravel(), minlength=draws.size).reshape(draws.shape)
 
 
 def _shuffled_within(strata: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
     """Each unit's place in `count` line-ups that go stratum by stratum, at random within each."""
-    return np.argsort(np.argsort(strata + rng.random((count, len(strata))), axis=1), axis=1)
+    places = np.empty((count, len(strata)), np.int64)
+    places[np.arange(count)[:, None], (strata + rng.random(places.shape)).argsort(1)] = np.arange(len(strata))
+    return places
 
 
 def _apportion(sizes: np.ndarray, total: int, count: int, rng: np.random.Generator) -> np.ndarray:
@@ -72,9 +90,9 @@ def _apportion(sizes: np.ndarray, total: int, count: int, rng: np.random.Generat
     quota = sizes * total / sizes.sum()
     roomy = sizes >= 3  # these always give a unit to the test set and keep two to learn from
     most = np.where(roomy, sizes - 2, sizes)
-    sure = np.clip(np.floor(quota), roomy, most).astype(np.int64)
+    sure = np.minimum(np.maximum(quota.astype(np.int64), roomy), most)
     fraction = np.where(sure < most, np.maximum(quota - sure, 0), 0)
     lots = rng.random((count, len(sizes)))
     odds = fraction / (1 - fraction) * lots / (1 - lots)
-    winners = np.argsort(np.argsort(-odds, axis=1), axis=1) < max(total - sure.sum(), not sure.any())
+    winners = (-odds).argsort(1).argsort(1) < max(total - sure.sum(), not sure.any())
     return sure + (winners & (fraction > 0))

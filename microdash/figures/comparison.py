@@ -6,6 +6,7 @@ import pandas as pd
 from microdash.core.metrics import roc_curve
 from microdash.figures import theme
 from microdash.figures.blocks import Block, Choose, Focus, Plot, Table, Text, View, chosen
+from microdash.figures.tables import wide
 from microdash.figures.theme import colour, figure, line, named, percent, titled
 from microdash.figures.tree import tree_figure
 from microdash.studies.framework.result import Result
@@ -33,7 +34,9 @@ def _errors(result: Result, focus: Focus) -> list[Block]:
     summary, splits = result["summary"], result["splits"]
     measure = chosen(focus, "measure", "Boxplots of", ["Balanced error", "Error"], "Balanced error")
     balanced = measure.value == "Balanced error"
-    errors = splits["balanced_error" if balanced else "error"].to_numpy().reshape(len(summary), -1)
+    errors = wide(
+        splits, "balanced_error" if balanced else "error", method=summary["method"], split=splits["split"].unique()
+    )
     boxes = [
         {
             "type": "box",
@@ -62,7 +65,7 @@ def _errors(result: Result, focus: Focus) -> list[Block]:
         **chance,
         margin={"t": 24, "r": 30},
     )
-    recall = result["classes"]["recall"].to_numpy().reshape(len(summary), -1)
+    recall = wide(result["classes"], "recall", **{"method": summary["method"], "class": result.data["classes"]})
     table = summary[["method", "balanced_error", "mean_error", "p_against_winner"]].assign(
         **{f"Recall: {name}": recall[:, k] for k, name in enumerate(theme.distinct(list(result.data["classes"])))}
     )
@@ -85,10 +88,10 @@ def _errors(result: Result, focus: Focus) -> list[Block]:
 def _sweep(summary: pd.DataFrame) -> list[Block]:
     if summary["genes"].nunique() < 2:
         return []
-    series = summary.groupby(summary["method"].str.replace(r", [\d,]+ genes?", "", regex=True), sort=False)
+    series = summary.sort_values("genes", kind="stable").groupby("series", sort=False)
     lines = [
         line(rows["genes"], rows["balanced_error"], str(title), colour(place))
-        for place, (title, rows) in enumerate((title, rows.sort_values("genes")) for title, rows in series)
+        for place, (title, rows) in enumerate(series)
     ]
     genes = titled("Genes", type="log", tickvals=sorted(set(summary["genes"])))
     return [Plot("sweep", "Error against number of genes", figure(lines, xaxis=genes, yaxis=percent("Balanced error")))]
@@ -97,7 +100,7 @@ def _sweep(summary: pd.DataFrame) -> list[Block]:
 def _classes(result: Result, focus: Focus) -> list[Block]:
     method, classes = method_choice(result, focus), list(result.data["classes"])
     confusion = result["confusion"][result["confusion"]["method"] == method.value]
-    counts = confusion["count"].to_numpy().reshape(len(classes), -1)
+    counts = wide(confusion, "count", **{"class": classes, "call": classes})
     shares = counts / np.maximum(counts.sum(1, keepdims=True), 1)
     cells = {"type": "heatmap", "z": shares, "zmin": 0, "zmax": 1, "colorscale": theme.SEQUENTIAL, "showscale": False}
     cells |= {
@@ -145,9 +148,8 @@ def _differences(result: Result, focus: Focus) -> list[Block]:
     titles, pairs = result["summary"]["method"], result["differences"]
     if pairs["p_value"].isna().all():
         return [Text("Paired differences need at least two classifiers and two splits.")]
-    upper = np.triu_indices(len(titles), 1)
-    points, apart = np.zeros((2, len(titles), len(titles)))
-    points[upper], apart[upper] = 100 * pairs["difference"], pairs["p_value"] < 0.05
+    points = 100 * np.nan_to_num(wide(pairs, "difference", method_1=titles, method_2=titles))
+    apart = wide(pairs, "p_value", method_1=titles, method_2=titles) < 0.05
     points, apart = points - points.T, apart + apart.T
     text = np.strings.add(np.strings.mod("%+.1f", points), np.where(apart, "*", ""))
     np.fill_diagonal(text, "")
@@ -208,10 +210,17 @@ def _tuning(result: Result, focus: Focus) -> list[Block]:
             "test error."
         )
         blocks.append(Table("out-of-bag", "Out-of-bag error", table, caption))
-    first = result["summary"]["method"].iloc[0]
+    return [*blocks, *_genes(result, focus)]
+
+
+def _genes(result: Result, focus: Focus) -> list[Block]:
+    genes = result["genes_by_method"]
+    titles = genes["method"].unique().tolist()
+    method = chosen(focus, "method", "Genes of", titles, winner(result) if winner(result) in titles else titles[0])
+    own = genes[genes["method"] == method.value].drop(columns=["classifier", "method"])
     return [
-        *blocks,
-        Table("genes", "How often each gene was chosen", result["genes"], f"As chosen for {first}.", most_rows=200),
+        method,
+        Table("genes", "How often each gene was chosen", own, f"As chosen for {method.value}.", most_rows=200),
     ]
 
 

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from microdash.core.pipeline import Values
 from microdash.figures import theme
 from microdash.figures.theme import colour, figure, line, named, percent, plain, titled
 
@@ -51,10 +52,10 @@ def gene_quartiles(x: np.ndarray, y: np.ndarray, classes: Sequence[str], genes: 
     )
 
 
-def sample_spreads(values: np.ndarray, ids: Sequence[str]) -> go.Figure:
+def sample_spreads(values: Values, ids: Sequence[str]) -> go.Figure:
     """A box for each sample, with whiskers at the 1st and 99th percentiles. A large matrix is thinned."""
-    rows = np.unique(np.linspace(0, len(values) - 1, _MOST_SAMPLES).astype(int))
-    some = values[rows, :: values.shape[1] // _MOST_GENES + 1]
+    rows = np.unique(np.linspace(0, len(ids) - 1, _MOST_SAMPLES).astype(int))
+    some = values.take(np.arange(0, values.shape[1], values.shape[1] // _MOST_GENES + 1))[rows]
     ordered, counts = np.sort(some, axis=1), (~np.isnan(some)).sum(1)
     parts = {"lowerfence": 0.01, "q1": 0.25, "median": 0.5, "q3": 0.75, "upperfence": 0.99}
     box = {name: ordered[np.arange(len(rows)), (share * (counts - 1)).astype(int)] for name, share in parts.items()}

@@ -4,6 +4,7 @@ import numpy as np
 
 from microdash.figures import theme
 from microdash.figures.blocks import Block, Focus, Plot, Table, View
+from microdash.figures.tables import wide
 from microdash.studies.framework.result import Result
 
 _MOST_BARS = 150
@@ -13,14 +14,14 @@ def _calls(result: Result, focus: Focus) -> list[Block]:
     blocks: list[Block] = []
     if "calls" in result:
         calls, classes = result["calls"], list(result.data["classes"])
-        votes = result["votes"]["vote"].to_numpy().reshape(len(calls), -1)
+        votes = wide(result["votes"], "vote", **{"sample": calls["sample"], "class": classes})
         order = np.lexsort((-votes.max(1), votes.argmax(1)))
         bars = [
             theme.bars(votes[order, k], short, shade, "y")
             for k, (_, short, shade) in enumerate(theme.class_styles(classes))
         ]
         ticks: theme.Attributes = {"showticklabels": len(calls) <= 60, "tickangle": -90, "tickfont": {"size": 9}}
-        samples = theme.titled("Samples, by call", **theme.named(calls["sample"][order], 16, **ticks))
+        samples = theme.titled("Samples, by call", **theme.named(calls["sample"].iloc[order], 16, **ticks))
         gap = 0.15 if len(calls) <= _MOST_BARS else 0
         plot = theme.figure(bars, 320, xaxis=samples, yaxis=theme.percent("Vote"), barmode="stack", bargap=gap)
         about = (

@@ -4,13 +4,14 @@ import json
 from functools import cache
 from html import escape
 
+from plotly.graph_objects import Figure
 from plotly.offline import get_plotlyjs
 
 from microdash.bundled import ASSETS
 from microdash.figures import comparison, estimates, gene_sets, prediction, samples, simulations, verdict
 from microdash.figures.blocks import Block, Plot, Table, Text, View
 from microdash.figures.tables import as_text
-from microdash.figures.theme import CONFIG
+from microdash.figures.theme import CONFIG, titled_copy
 from microdash.studies.framework.result import Result
 from microdash.studies.framework.study import STUDIES
 
@@ -64,6 +65,14 @@ def _html(block: Block) -> str:
     return f'<section class="card{" half" * block.half}"><h3>{escape(block.title)}</h3>{content}{caption}</section>'
 
 
+def _blocks(result: Result) -> list[Block]:
+    return [block for view in VIEWS[result.kind] for block in view.blocks(result, {})]
+
+
+def figures(result: Result) -> dict[str, Figure]:
+    return {block.name: titled_copy(block.figure, block.title) for block in _blocks(result) if isinstance(block, Plot)}
+
+
 def report(result: Result) -> str:
     title = STUDIES[result.kind].title if result.kind in STUDIES else "Prediction"
     if result.data:
@@ -74,7 +83,7 @@ def report(result: Result) -> str:
         style=(ASSETS / "content.css").read_text("utf-8"),
         answer=escape(result.answer),
         notes="".join(f'<p class="note">{escape(note)}</p>' for note in result.notes),
-        blocks="".join(_html(block) for view in VIEWS[result.kind] for block in view.blocks(result, {})),
+        blocks="".join(map(_html, _blocks(result))),
         methods=escape(result.methods),
         command=escape(result.command),
         versions=escape(", ".join(f"{name} {version}" for name, version in result.versions.items())),

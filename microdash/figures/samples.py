@@ -8,6 +8,7 @@ from microdash.errors import listing
 from microdash.figures import theme
 from microdash.figures.blocks import Block, Focus, Plot, Table, View
 from microdash.figures.comparison import leading_methods, method_choice
+from microdash.figures.tables import wide
 from microdash.figures.theme import dots, figure, line, named, percent
 from microdash.studies.framework.result import Result
 
@@ -85,8 +86,8 @@ def _votes(result: Result, focus: Focus) -> list[Block]:
 
 def _error_map(result: Result, focus: Focus) -> list[Block]:
     samples, titles, classes = result["samples"], result["summary"]["method"], list(result.data["classes"])
-    first = samples.iloc[: len(samples) // len(titles)].sort_values("class", kind="stable")
-    errors = samples["error_rate"].to_numpy().reshape(len(titles), -1)[:, first.index]
+    first = samples.drop_duplicates("sample").sort_values("class", kind="stable")
+    errors = wide(samples, "error_rate", method=titles, sample=first["sample"])
     ids = first["sample"].tolist()
     cells = {"type": "heatmap", "z": errors, "zmin": 0, "zmax": 1, "customdata": [ids] * len(titles), "ygap": 1}
     cells |= {"colorscale": theme.SEQUENTIAL, "colorbar": theme.colour_bar("Error", tickformat=".0%", len=0.9)}

@@ -7,6 +7,7 @@ from scipy.special import betaln, xlog1py, xlogy
 
 from microdash.figures import theme
 from microdash.figures.blocks import Block, Focus, Plot, Table, View, chosen
+from microdash.figures.tables import wide
 from microdash.figures.theme import Trace, colour, figure, line, panel_title, panels, percent, titled
 from microdash.studies.framework.result import Result
 
@@ -22,8 +23,8 @@ def _stability(result: Result, focus: Focus) -> list[Block]:
     for (suffix, x, y), ((title, left_out), grid) in zip(
         panels(rules, len(regions) // rules, 0.02, 0.24 / rules), regions, strict=True
     ):
-        axes, side = {"xaxis": f"x{suffix}", "yaxis": f"y{suffix}"}, int(np.sqrt(len(grid)))
-        xs, ys = grid["x"].to_numpy()[:side], grid["y"].to_numpy()[::side]
+        axes = {"xaxis": f"x{suffix}", "yaxis": f"y{suffix}"}
+        xs, ys = np.unique(grid["x"]), np.unique(grid["y"])
         shades = {
             "colorscale": [[0, "#cce3f0"], [1, "#faeccc"]],
             "zmin": 0,
@@ -32,7 +33,7 @@ def _stability(result: Result, focus: Focus) -> list[Block]:
             "hoverinfo": "skip",
         }
         traces.append(
-            {"type": "heatmap", "x": xs, "y": ys, "z": grid["call"].to_numpy().reshape(side, side), **shades, **axes}
+            {"type": "heatmap", "x": xs, "y": ys, "z": wide(grid, "call", y=ys, x=xs).astype(np.int8), **shades, **axes}
         )
         gone = (points["sample"] == left_out).to_numpy()
         marker = {"color": [colour(k) for k in points["class"]], "size": np.where(gone, 12, 7), "opacity": 1}
@@ -149,7 +150,7 @@ def _deviation(result: Result, focus: Focus) -> list[Block]:
         )
         layout[f"yaxis{suffix}"] = up | ({"matches": "y", "showticklabels": False} if suffix else titled("Density"))
         layout["annotations"].append(panel_title(suffix, rule))
-    table = summary[["rule", "title", "bias", "variance", "rms"]].assign(milliseconds=result["timing"]["milliseconds"])
+    table = summary.merge(result["timing"])[["rule", "title", "bias", "variance", "rms", "milliseconds"]]
     caption = "Beta fits. A narrow curve is a steady estimator, and one centred on zero is unbiased."
     return [
         under,

@@ -1,5 +1,8 @@
-"""Headers and number formats of table columns, and safe CSV."""
+"""Tables for showing: their headers and number formats, their columns as arrays, and safe CSV."""
 
+from collections.abc import Iterable
+
+import numpy as np
 import pandas as pd
 
 # These formats mean the same to Python and to the browser's d3.
@@ -27,6 +30,15 @@ _HEADERS = {
     **{f"rank_{i}": f"Rank {i} alone" for i in (1, 2, 3)},
 }
 _SHARES = ("error", "share", "recall", "vote", "interval", "change", "difference", "deviation_bound")
+
+
+def wide(table: pd.DataFrame, values: str, **keys: Iterable[object]) -> np.ndarray:
+    """A tidy table's column as an array with an axis for each key, in the order given; NaN where it has no row."""
+    axes = [pd.Index(list(own)) for own in keys.values()]
+    places = np.array([axis.get_indexer(table[name]) for axis, name in zip(axes, keys, strict=True)])
+    array, wanted = np.full([len(axis) for axis in axes], np.nan), (places >= 0).all(0)
+    array[tuple(places[:, wanted])] = table[values].to_numpy()[wanted]
+    return array
 
 
 def header(column: str) -> str:

@@ -53,6 +53,13 @@ def figure(traces: Iterable[Trace], height: int = 340, **layout: Any) -> go.Figu
     )
 
 
+def titled_copy(plot: go.Figure, title: str) -> go.Figure:
+    """For use outside a page, whose card would carry the title. The copy validates what a user changes in it."""
+    copy = go.Figure({"data": [trace.to_plotly_json() for trace in plot.data], "layout": plot.layout.to_plotly_json()})
+    heading = {"text": plain(title), "font": {"size": 14}, "x": 0.01, "y": 1, "yanchor": "top", "pad": {"t": 8}}
+    return copy.update_layout(title=heading, height=copy.layout.height + 50, margin_t=(copy.layout.margin.t or 12) + 50)
+
+
 def colour(index: int) -> str:
     colours = PALETTE + PALETTE_REST
     return colours[index % len(colours)]

@@ -4,6 +4,7 @@ import numpy as np
 
 from microdash.figures import theme
 from microdash.figures.blocks import Block, Focus, Plot, Table, Text, View
+from microdash.figures.tables import wide
 from microdash.figures.theme import ACCENT, MUTED, WARNING, figure, named, percent, titled, upright
 from microdash.studies.framework.result import Result
 
@@ -56,7 +57,7 @@ def _batch(result: Result) -> list[Block]:
     for place, (column, rows) in enumerate(result["batches"].groupby("column", sort=False)):
         levels = rows["batch"].unique().tolist()
         bars = [
-            theme.bars(rows.loc[rows["class"] == name, "samples"].to_numpy(), short, shade)
+            theme.bars(wide(rows[rows["class"] == name], "samples", batch=levels), short, shade)
             for name, short, shade in theme.class_styles(result.data["classes"])
         ]
         axes = {"xaxis": titled("Samples"), "yaxis": named(levels, reverse=True)}
@@ -80,7 +81,7 @@ def _batch(result: Result) -> list[Block]:
 
 def _shortcut(result: Result) -> list[Block]:
     bars = [
-        theme.bars(result["shortcut"][column].to_numpy(), name, shade)
+        theme.bars(wide(result["shortcut"], column, labels=["true", "shuffled"]), name, shade)
         | {"texttemplate": "%{x:.1%}", "textposition": "outside", "cliponaxis": False, "hoverinfo": "skip"}
         for column, name, shade in (
             ("honest_error", "Genes chosen in each learning set", ACCENT),

@@ -5,7 +5,7 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from microdash.bundled import EXAMPLES
-from microdash.dataset import Dataset, Setup
+from microdash.dataset import Dataset
 from microdash.errors import InputError
 from microdash.io import read
 
@@ -28,12 +28,9 @@ def catalogue() -> dict[str, Example]:
 
 def example(name: str) -> Dataset:
     """One of leukemia, lymphoma, nci60, breast and geuvadis, with its recipe."""
-    if name not in catalogue():
+    if not isinstance(name, str) or name not in catalogue():
         raise InputError(f"There is no example '{name}'. Choose from {', '.join(catalogue())}.")
     folder, entry = EXAMPLES / name, catalogue()[name]
     genes = next(folder.glob("genes.*"), None)
     data = read(folder / "expression.tsv.gz", samples=folder / "samples.tsv", genes=genes)
-    reading = data.reading.changed(arguments=(name,))
-    return Dataset(
-        data.expression, data.samples, data.genes, name=entry.title, setup=Setup(**entry.setup), reading=reading
-    )
+    return data.with_setup(**entry.setup).named(entry.title, [name])

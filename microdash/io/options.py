@@ -1,13 +1,14 @@
 """What to read, and the corrections that a user can make to how it is read."""
 
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Annotated, Literal, NamedTuple
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
-from microdash.errors import Settings
+from microdash.settings import Settings
 
 Orientation = Literal["genes_in_rows", "genes_in_columns"]
+Names = Annotated[tuple[str, ...], BeforeValidator(lambda given: (given,) if isinstance(given, str) else given)]
 
 
 class Source(NamedTuple):
@@ -23,10 +24,10 @@ class ReadOptions(Settings):
     orientation: Orientation | None = Field(
         None, title="Orientation", description="Whether each row or each column of the matrix is a gene."
     )
-    set_aside: tuple[str, ...] = Field(
+    set_aside: Names = Field(
         (), title="Set aside", description="Names of rows or columns that are annotation, not values."
     )
-    as_values: tuple[str, ...] = Field(
+    as_values: Names = Field(
         (), title="Keep as values", description="Names of rows or columns that were set aside but are values."
     )
     decimal: Literal["point", "comma"] | None = Field(
@@ -39,7 +40,7 @@ class ReadOptions(Settings):
     id_column: str | None = Field(
         None, title="Sample id column", description="The sample sheet's column of sample ids."
     )
-    match: tuple[str, ...] = Field(
+    match: Names = Field(
         (), title="Id matches", description="Corrections to the matching of samples, each as 'matrix id=sheet id'."
     )
     strand: Literal["unstranded", "forward", "reverse"] | None = Field(

@@ -31,14 +31,11 @@ def read(
 
     `samples` may be a DataFrame indexed by sample id. `options` are the fields of `ReadOptions`.
     """
-    for name in ("set_aside", "as_values", "match"):
-        if isinstance(options.get(name), str):
-            options[name] = [options[name]]
     sources = [_source(file) for file in ([path] if isinstance(path, str | os.PathLike) else _listed(path))]
     if repeated(source.name for source in sources):  # pipelines give each sample a folder, and every file one name
         sources = [Source(file, f"{file.absolute().parent.name}/{name}") for file, name in sources]
     sheet = samples if samples is None or isinstance(samples, pd.DataFrame) else _source(samples)
-    return read_sources(sources, sheet, None if genes is None else _source(genes), ReadOptions.checked(**options))
+    return read_sources(sources, sheet, None if genes is None else _source(genes), ReadOptions(**options))
 
 
 def read_sources(

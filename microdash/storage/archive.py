@@ -14,8 +14,9 @@ import pandas as pd
 
 from microdash.errors import InputError
 from microdash.limits import MAX_BYTES
+from microdash.storage.migrations import MIGRATIONS
 
-FORMAT = 1
+FORMAT = 2
 PARTIAL = ".partial"
 
 
@@ -39,7 +40,14 @@ def write_archive(file: IO[bytes], kind: str, facts: Mapping[str, Any], arrays: 
     np.savez(file, allow_pickle=False, header=np.frombuffer(header, np.uint8), **arrays)
 
 
+def existing(path: object, kind: str) -> Path:
+    if not isinstance(path, str | os.PathLike) or not Path(path).is_file():
+        raise InputError(f"There is no {kind} file '{path}'.")
+    return Path(path)
+
+
 def read_archive(file: Path | IO[bytes], kind: str) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
+    """In the current format, whichever it was written in."""
     try:
         with zipfile.ZipFile(file) as archive:
             if sum(entry.file_size for entry in archive.infolist()) > 4 * MAX_BYTES:
@@ -50,7 +58,10 @@ def read_archive(file: Path | IO[bytes], kind: str) -> tuple[dict[str, Any], dic
             }
         header = json.loads(arrays.pop("header").tobytes())
         version, facts = header["format"], {header["kind"]: header["facts"]}[kind]
-    except (ValueError, KeyError, EOFError, zipfile.BadZipFile):
+        for older in range(max(version, 1), FORMAT):
+            if migrate := MIGRATIONS.get((kind, older)):
+                migrate(facts, arrays)
+    except (ValueError, LookupError, TypeError, EOFError, zipfile.BadZipFile):
         raise InputError(f"This file is not a microdash {kind}, or it is damaged.") from None
     if version > FORMAT:
         raise InputError(f"This {kind} was saved by a newer microdash. Upgrade to open it.")

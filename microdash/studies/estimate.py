@@ -1,35 +1,57 @@
 """What do the different error estimators say about one classifier?"""
 
+from collections.abc import Iterator
 from typing import Annotated
 
 import numpy as np
 import pandas as pd
 from pydantic import AfterValidator, Field
 
-from microdash.core.estimators import ESTIMATORS, Evidence, Probe, Resampling, Scheme, measure
-from microdash.core.randomness import seeds
+from microdash.core.estimators import ESTIMATORS, Estimator, Evidence, Resampling, Scheme, by_scheme, measure
+from microdash.core.pipeline import train
 from microdash.dataset import Dataset
+from microdash.studies.cohort.pipelines import gene_count, genes_phrase
 from microdash.studies.framework.options import Choice, Choices, Rare, Several
 from microdash.studies.framework.result import Result
-from microdash.studies.framework.spec import OneMethodSpec
-from microdash.studies.framework.study import DataStudy, Part, genes_phrase, joined
+from microdash.studies.framework.spec import OneClassifierSpec
+from microdash.studies.framework.study import DataStudy, Part, joined
 
 ESTIMATOR_CHOICES = Choices(lambda: [Choice(e.id, e.title, e.help) for e in ESTIMATORS.values()])
 EstimatorId = Annotated[str, AfterValidator(ESTIMATORS.checked)]
 
 
-class EstimateSpec(OneMethodSpec):
+class EstimateSpec(OneClassifierSpec):
     estimators: Annotated[tuple[EstimatorId, ...], Several, ESTIMATOR_CHOICES] = Field(
         (), title="Estimators", description="Default: all."
     )
     folds: Annotated[int, Rare] = Field(10, ge=2, title="Folds", description="Of cross-validation.")
     repeats: Annotated[int, Rare] = Field(10, ge=1, le=1000, title="Repeats", description="Of cross-validation.")
-    resamples: Annotated[int, Rare] = Field(100, ge=10, le=100_000, title="Bootstrap resamples")
-    test_share: Annotated[float, Rare] = Field(1 / 3, gt=0, lt=1, title="Hold-out share")
+    resamples: Annotated[int, Rare] = Field(
+        100, ge=10, le=100_000, title="Bootstrap resamples", description="Each is a learning set."
+    )
+    test_share: Annotated[float, Rare] = Field(
+        1 / 3, gt=0, lt=1, title="Hold-out share", description="Of the samples, in the one test set."
+    )
 
-    def memory(self, samples: int, genes: int) -> float:
-        learning_sets = self.resamples + min(self.folds, samples) * self.repeats + 2 * samples
-        return super().memory(samples, genes) + 50.0 * samples * learning_sets
+    def chosen_estimators(self) -> list[Estimator]:
+        return [ESTIMATORS[id] for id in self.estimators or ESTIMATORS]
+
+    def memory(self, samples: int, genes: int, classes: int, threads: int) -> float:
+        cells = {
+            "bootstrap": 40 * self.resamples,
+            "cv": 20 * min(self.folds, samples) * self.repeats,
+            "loo": 2 * samples,
+        }
+        plans = samples * sum(cells.get(scheme, 0) for scheme in by_scheme(self.chosen_estimators()))
+        return super().memory(samples, genes, classes, threads) + plans
+
+    def idle(self, classes: int) -> Iterator[str]:
+        yield from super().idle(classes)
+        used, read_by = (
+            by_scheme(self.chosen_estimators()),
+            {"folds": "cv", "repeats": "cv", "resamples": "bootstrap", "test_share": "holdout"},
+        )
+        yield from (name for name, scheme in read_by.items() if scheme not in used)
 
 
 class Estimate(DataStudy[EstimateSpec]):
@@ -37,28 +59,26 @@ class Estimate(DataStudy[EstimateSpec]):
 
     def __init__(self, spec: EstimateSpec, *data: Dataset) -> None:
         super().__init__(spec, *data)
-        self.fitting = self.only_method(spec)
-        self.estimators = [ESTIMATORS[id] for id in spec.estimators or ESTIMATORS]
-        self.probes: dict[Scheme, list[Probe]] = {}
-        for probe in dict.fromkeys(probe for estimator in self.estimators for probe in estimator.probes):
-            self.probes.setdefault(probe.scheme, []).append(probe)
+        self.trained, self.estimators = self.only_pipeline(spec), spec.chosen_estimators()
+        self.probes, self.design = by_scheme(self.estimators), self.samples.design
         resampling = Resampling(spec.folds, spec.repeats, spec.resamples, spec.test_share)
         self.plans = {scheme: resampling.plan(scheme, self.design, spec.seed) for scheme in self.probes}
-        each = self.seconds([self.fitting])
-        self.places = {scheme: self.plan(self._measure, len(plan), each, scheme) for scheme, plan in self.plans.items()}
+        each, self.takes_turns = self.seconds([self.trained]), self.has_small_fits([self.trained])
+        self.places = {
+            scheme: self.add_chunks(self._measure, len(plan), each, scheme) for scheme, plan in self.plans.items()
+        }
 
-    def _measure(self, scheme: Scheme, rows: range) -> Part:
-        fit_seeds = seeds(self.spec.seed, scheme, rows.stop)[rows.start :]
-        return measure(self.data, self.fitting, self.probes[scheme], self.plans[scheme][rows], fit_seeds)
+    def _measure(self, scheme: Scheme, splits: range) -> Part:
+        return measure(self.samples, self.trained, self.probes[scheme], self.plans[scheme][splits])
 
     def finish(self, parts: list[Part]) -> Result:
-        y = self.data.y
+        y = self.samples.y
         probes = [probe for probes in self.probes.values() for probe in probes]
         measured = {probe.name: joined(parts[self.places[probe.scheme]], probe.name) for probe in probes}
-        plain = Evidence(y, np.full(len(y), 1 / len(y)), self.plans, measured)
-        balanced = Evidence(y, 1 / np.bincount(y)[y] / len(self.cohort.classes), self.plans, measured)
+        plain = Evidence(y, np.full(len(y), 1 / len(y)), measured)
+        balanced = Evidence(y, 1 / np.bincount(y)[y] / len(self.cohort.classes), measured)
         # Equation 2 of Braga-Neto: the variance given the learning set is at most 1 / 4m, for m independent tests.
-        held_out = len(set(self.data.groups[self.plans["holdout"][0] == 0])) if "holdout" in self.plans else np.nan
+        held_out = len(set(self.samples.groups[self.plans["holdout"].tested[0]])) if "holdout" in self.plans else np.nan
         summary = pd.DataFrame(
             {
                 "estimator": estimator.id,
@@ -70,8 +90,7 @@ class Estimate(DataStudy[EstimateSpec]):
             }
             for estimator in self.estimators
         )
-        self.notes.append(self.data.learner().fit(self.fitting, self.spec.seed)[0].rule.note)
-        self.notes = list(filter(None, self.notes))
+        self.notes.append(train(self.trained, self.samples, self.spec.seed).rule.note)
         return self.result({"summary": summary}, self._answer(summary), self._methods())
 
     def _answer(self, summary: pd.DataFrame) -> str:
@@ -83,14 +102,14 @@ class Estimate(DataStudy[EstimateSpec]):
             )
         lead = min(valid.itertuples(), key=lambda row: ESTIMATORS[row.estimator].position)
         return (
-            f"{lead.title} gives {self.fitting.classifier.title} on {self.fitting.size:,} genes a balanced error of "
+            f"{lead.title} gives {self.trained.title} on {gene_count(self.trained):,} genes a balanced error of "
             f"{lead.balanced_error:.1%} (plain error {lead.error:.1%})."
         )
 
     def _methods(self) -> str:
         spec = self.spec
         text = (
-            f"The error of {self.fitting.classifier.title} on {genes_phrase(self.fitting)} was estimated as in "
+            f"The error of {self.trained.title} on {genes_phrase(self.trained)} was estimated as in "
             f"Braga-Neto (2006), with seed {spec.seed}, by: {', '.join(e.title for e in self.estimators)}."
         )
         if "cv" in self.plans:

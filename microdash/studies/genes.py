@@ -1,5 +1,6 @@
 """Quick looks at the genes, for pages that redraw as their controls move."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -7,11 +8,13 @@ import pandas as pd
 
 from microdash.core.classifiers import CLASSIFIERS
 from microdash.core.metrics import balanced_error
+from microdash.core.pipeline import Plan, calls_on
 from microdash.core.randomness import generator
+from microdash.core.selection.steps import BestGenes
 from microdash.core.selection.sums_of_squares import ratio
-from microdash.core.training import Method
+from microdash.studies.cohort.pipelines import gene_count, pipeline_for
 from microdash.studies.cohort.samples import Cohort
-from microdash.studies.framework.study import fit_seconds
+from microdash.studies.framework.resources import split_seconds
 
 QUICK_CLASSIFIERS = ("flda", "dlda", "dqda", "knn")
 _COUNTS = (1, 2, 3, 5, 10, 20, 50, 100, 200)
@@ -20,21 +23,22 @@ _SECONDS = 0.1
 
 def _quick_splits(cohort: Cohort, seconds_each: float, most: int) -> np.ndarray:
     """As many splits as fit in about a tenth of a second, by a fixed guess, so that a URL always shows the same."""
-    _, design, _ = cohort.labelled(None)
+    design = cohort.samples(None)[0].design
     return design.splits(int(np.clip(_SECONDS / seconds_each, 5, most)), 1 / 3, generator(0, "splits"))
 
 
 def best_genes(cohort: Cohort, selection: str, count: int) -> np.ndarray:
     """Chosen on all samples: for looking, not for scoring."""
     cohort.check_criterion(selection)
-    return cohort.everyone.choose(min(count, len(cohort.gene_ids)), selection)
+    return BestGenes(count, selection).train(cohort.learning_set()).columns
 
 
 def ranking(cohort: Cohort, selection: str, count: int) -> tuple[pd.DataFrame, int]:
     """All genes, best first, with how often each is among a learning set's best `count`; and the number of splits."""
-    order, moments = best_genes(cohort, selection, len(cohort.gene_ids)), cohort.everyone.moments()
-    data, splits = cohort.labelled(None)[0], _quick_splits(cohort, fit_seconds([], *cohort.values.standard.shape), 150)
-    chosen = [data.learner(np.flatnonzero(~test)).choose(min(count, len(order)), selection) for test in splits]
+    order, moments = best_genes(cohort, selection, len(cohort.gene_ids)), cohort.learning_set().wide_moments()
+    splits = _quick_splits(cohort, 2 * split_seconds([], *cohort.values.shape), 150)
+    sets = [cohort.learning_set(np.flatnonzero(~test)) for test in splits]
+    chosen = [genes.columns for genes in BestGenes(count, selection).train_each(sets)]
     table = {
         "rank": np.arange(len(order)) + 1,
         "gene": cohort.gene_ids[order],
@@ -57,20 +61,17 @@ def error_curves(cohort: Cohort, selection: str, count: int) -> tuple[pd.DataFra
 
 
 def _errors(cohort: Cohort, selection: str, counts: list[int]) -> tuple[pd.DataFrame, int]:
-    methods = [Method(CLASSIFIERS[id](), genes, selection) for id in QUICK_CLASSIFIERS for genes in counts]
-    data = cohort.labelled(None)[0]
-    usual = [Method(CLASSIFIERS["dlda"](), genes) for genes in _COUNTS] * 2 * len(QUICK_CLASSIFIERS)
-    splits = _quick_splits(cohort, fit_seconds(usual, *cohort.values.standard.shape), 50)
-    wrong = np.empty((len(methods), *splits.shape), bool)
-    for split, test in enumerate(splits):
-        learner = data.learner(np.flatnonzero(~test))
-        for row, method in enumerate(methods):
-            fitted, inputs = learner.fit(method, split)
-            wrong[row, split] = fitted.calls(inputs) != data.y
+    pipelines = [
+        pipeline_for(cohort, CLASSIFIERS[id](), genes, selection) for id in QUICK_CLASSIFIERS for genes in counts
+    ]
+    usual = [pipeline_for(cohort, CLASSIFIERS["dlda"](), genes) for genes in _COUNTS] * 2 * len(QUICK_CLASSIFIERS)
+    splits = _quick_splits(cohort, split_seconds(usual, *cohort.values.shape), 50)
+    plan = replace(Plan.testing(splits, 0), tested=np.ones_like(splits))  # the learning samples are called too
+    wrong = (calls_on(pipelines, cohort.samples(None)[0], plan) != cohort.y).swapaxes(0, 1)
     table = {
-        "method": [method.classifier.title for method in methods],
-        "genes": [method.size for method in methods],
-        "balanced_error": balanced_error((wrong & splits).sum(1), splits.sum(0), data.y),
-        "apparent_error": balanced_error((wrong & ~splits).sum(1), (~splits).sum(0), data.y),
+        "method": [pipeline.title for pipeline in pipelines],
+        "genes": list(map(gene_count, pipelines)),
+        "balanced_error": balanced_error((wrong & splits).sum(1), splits.sum(0), cohort.y),
+        "apparent_error": balanced_error((wrong & ~splits).sum(1), (~splits).sum(0), cohort.y),
     }
     return pd.DataFrame(table), len(splits)

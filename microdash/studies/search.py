@@ -2,6 +2,7 @@
 
 import threading
 import time
+from dataclasses import replace
 from math import comb
 from typing import Annotated, Any, Literal
 
@@ -11,17 +12,18 @@ from pydantic import Field
 
 from microdash.core.classifiers import CLASSIFIERS
 from microdash.core.metrics import pooled_errors
-from microdash.core.moments import Moments
+from microdash.core.pipeline import LearningSet, Pipeline, Plan, calls_on, trials
 from microdash.core.randomness import generator
 from microdash.core.resampling import Design
 from microdash.core.search import Search, best_of, members, shares_of_work
-from microdash.core.training import Labelled, Learner, Method
+from microdash.core.selection.steps import BestGenes, ListedGenes
 from microdash.dataset import Dataset, folded
 from microdash.errors import InputError, counted, duration, listing
 from microdash.studies.framework.options import Rare
+from microdash.studies.framework.resources import cores
 from microdash.studies.framework.result import Result
 from microdash.studies.framework.spec import DataSpec, Name
-from microdash.studies.framework.study import MOST_CHUNKS, DataStudy, Part, cores
+from microdash.studies.framework.study import MOST_CHUNKS, DataStudy, Part
 
 _TRIPLE_CANDIDATES = 200
 _SCORES = {"bresub": "bolstered resubstitution", "resub": "resubstitution"}
@@ -37,7 +39,9 @@ class SearchSpec(DataSpec):
     )
     positive: Name | None = Field(None, title="Class", description="The class to set apart. Default: the first.")
     against: Name | None = Field(None, title="Against", description="Another class. Default: all the rest.")
-    keep: Annotated[int, Rare] = Field(10, ge=1, le=1000, title="Sets to keep")
+    keep: Annotated[int, Rare] = Field(
+        10, ge=1, le=1000, title="Sets to keep", description="How many of the best are listed."
+    )
     score: Annotated[Literal["bresub", "resub"], Rare] = Field(
         "bresub", title="Score", description="LDA's bolstered (bresub) or plain (resub) resubstitution error."
     )
@@ -45,8 +49,10 @@ class SearchSpec(DataSpec):
         10, ge=0, le=1000, title="Validation folds", description="The whole search is repeated in each. 0 skips this."
     )
 
-    def memory(self, samples: int, genes: int) -> float:
-        return super().memory(samples, genes) + 3 * 4 * 8.0 * samples * min(self.candidates or genes, genes)
+    def memory(self, samples: int, genes: int, classes: int, threads: int) -> float:
+        return super().memory(samples, genes, classes, threads) + 3 * 4 * 8.0 * samples * min(
+            self.candidates or genes, genes
+        )
 
 
 class GeneSearch(DataStudy[SearchSpec]):
@@ -57,7 +63,7 @@ class GeneSearch(DataStudy[SearchSpec]):
         if spec.splits == 1:
             raise InputError("Validation folds: must be 2 or more, or 0 to skip validation.")
         self.sides, self.rows, y = self._two_sides()
-        self.data = Labelled(self.data.values, y, self.data.groups)
+        self.samples = replace(self.samples, y=y)
         genes = len(self.cohort.gene_ids)
         self.candidates = min(spec.candidates or (genes if spec.size == 2 else _TRIPLE_CANDIDATES), genes)
         if self.candidates < spec.size:
@@ -66,11 +72,11 @@ class GeneSearch(DataStudy[SearchSpec]):
 
         self.tested = np.zeros((1, len(self.rows)), bool)  # the first search is on all samples
         if spec.splits:
-            design = Design(y[self.rows], self.data.groups[self.rows])
+            design = Design(y[self.rows], self.samples.groups[self.rows])
             self.tested = np.vstack([self.tested, design.folds(spec.splits, generator(spec.seed, "folds"))])
         chunks = min(int(self.total * len(self.rows) ** 1.5 / 1e9) + 1, MOST_CHUNKS)
         self.shares = shares_of_work(self.candidates, spec.size, chunks)
-        self.places = [self.plan(self._scan, len(self.shares), 1, fold) for fold in range(len(self.tested))]
+        self.places = [self.add_chunks(self._scan, len(self.shares), 1, fold) for fold in range(len(self.tested))]
         self._searches: dict[int, tuple[Search, np.ndarray, float]] = {}
 
     def __getstate__(self) -> dict[str, Any]:
@@ -92,20 +98,24 @@ class GeneSearch(DataStudy[SearchSpec]):
         sides = (classes[others[0]] if len(others) == 1 else "the rest", classes[positive])
         return sides, np.flatnonzero(np.isin(y, [positive, *others])), (y == positive).astype(np.int64)
 
-    def _learner(self, fold: int) -> Learner:
-        return self.data.learner(self.rows[~self.tested[fold]])
+    def _lda_on(self, columns: np.ndarray) -> Pipeline:
+        genes = ListedGenes(tuple(self.cohort.values.genes[columns].tolist()))
+        return Pipeline((self.cohort.prepare, genes), CLASSIFIERS["flda"]())
+
+    def _plan(self, fold: int) -> Plan:
+        learned, tested = np.zeros((2, 1, len(self.samples.y)), bool)
+        learned[0, self.rows], tested[0, self.rows] = ~self.tested[fold], self.tested[fold]
+        return Plan(learned, tested, np.zeros((1, 1), int))
 
     def _search(self, fold: int) -> tuple[Search, np.ndarray, float]:
         """The fold's search, its candidate genes and its starting bound. The last few are kept for the next chunks."""
         with _building:
             if fold not in self._searches:
-                rows, learner = self.rows[~self.tested[fold]], self._learner(fold)
-                genes, (sizes, means, squares) = learner.choose(self.candidates, "bss"), learner.moments()
-                x, moments = (
-                    self.data.values.standard[np.ix_(rows, genes)],
-                    Moments(sizes, means[:, genes], squares[:, genes]),
-                )
-                search = Search(x, self.data.y[rows], moments, bolstered=self.spec.score == "bresub")
+                rows, values = self.rows[~self.tested[fold]], self.cohort.values
+                learn = LearningSet.of(values, rows, self.samples.y[rows], rows)
+                chosen = BestGenes(self.candidates).train(learn)
+                learn, genes = learn.after(chosen, chosen.apply(values)), chosen.columns
+                search = Search(learn.x, learn.y, learn.moments(), bolstered=self.spec.score == "bresub")
                 self._searches = dict(list(self._searches.items())[-1:])
                 self._searches[fold] = search, genes, search.bound(self.spec.size, self._keep(fold))
             return self._searches[fold]
@@ -170,17 +180,17 @@ class GeneSearch(DataStudy[SearchSpec]):
 
     def _describe(self, sets: np.ndarray, candidates: np.ndarray) -> dict[str, pd.DataFrame]:
         """The sets and their genes' values. The class is called where intercept + weights · values > 0."""
-        learner, rank = self._learner(0), {gene: place + 1 for place, gene in enumerate(candidates.tolist())}
+        rank = {gene: place + 1 for place, gene in enumerate(candidates.tolist())}
         rows, points = [], []
         for number, (score, genes) in enumerate(
             zip(sets[:, 0], np.sort(members(sets, self.spec.size)), strict=True), 1
         ):
-            fitted, inputs = learner.fit(Method(CLASSIFIERS["flda"](), tuple(genes)), 0)
+            fitted = next(trials([self._lda_on(genes)], self.samples, self._plan(0))).fitted
             weights, intercept = fitted.rule.hyperplane() or (np.zeros(len(genes)), 0)
             row = {"set": number, **_numbered("gene", self.cohort.gene_ids[genes]), "score": score}
             row |= _numbered("rank", [rank[gene] for gene in genes]) | _numbered("weight", weights)
             rows.append(row | {"intercept": intercept})
-            points.append(inputs[self.rows])
+            points.append(self.cohort.values.take(genes)[self.rows])
         samples = {
             "set": np.arange(len(sets)).repeat(len(self.rows)) + 1,
             "sample": np.tile(np.array(self.cohort.ids, object)[self.rows], len(sets)),
@@ -189,11 +199,10 @@ class GeneSearch(DataStudy[SearchSpec]):
         return {"sets": pd.DataFrame(rows), "points": pd.DataFrame(samples | _numbered("value", np.vstack(points).T))}
 
     def _validate(self, winners: list[np.ndarray]) -> tuple[pd.DataFrame, float, float]:
-        y, calls, rows = self.data.y[self.rows], np.full(self.tested[1:].shape, -1), []
+        y, calls, rows = self.samples.y[self.rows], np.full(self.tested[1:].shape, -1), []
         for fold, sets in enumerate(winners, 1):
             genes, test = np.sort(members(sets[0], self.spec.size)), self.tested[fold]
-            fitted, inputs = self._learner(fold).fit(Method(CLASSIFIERS["flda"](), tuple(genes)), 0)
-            calls[fold - 1, test] = fitted.calls(inputs[self.rows[test]])
+            calls[fold - 1] = calls_on([self._lda_on(genes)], self.samples, self._plan(fold))[0, 0, self.rows]
             mistakes = {"tested": int(test.sum()), "wrong": int((calls[fold - 1] != y)[test].sum())}
             rows.append(
                 {"fold": fold, **_numbered("gene", self.cohort.gene_ids[genes]), "score": sets[0, 0], **mistakes}

@@ -7,7 +7,7 @@ from typing import Any, Literal
 import dash_mantine_components as dmc
 from dash import html
 
-from microdash.errors import Settings
+from microdash.settings import Settings
 from microdash.studies.framework.options import Choice, Option, options
 
 # What a change redraws: nothing until a button is pressed, the page's body, or everything for another data set.

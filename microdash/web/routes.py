@@ -45,7 +45,7 @@ def report_file(workspace: Workspace, access: Access, run: str) -> Response:
 
 
 def model(workspace: Workspace, access: Access, run: str) -> Response:
-    if content := workspace.runs.result(run).model:
+    if content := workspace.runs.result(run).model_file:
         return _download(content, MODEL_FILE)
     raise NotFound("That run trained no model.")
 

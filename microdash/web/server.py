@@ -26,7 +26,7 @@ def serve(root: Path, host: str, port: int, public_url: str | None, scheduler: s
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     with Workspace.serving(root) as workspace, _listen(host, port) as listener, supervised(workspace, scheduler):
         # The first worker loads its libraries on another core meanwhile.
-        from microdash.studies.cohort.samples import one_blas_thread
+        from microdash.studies.framework.resources import one_blas_thread
         from microdash.web.app import create_app
 
         one_blas_thread()  # for good: BLAS's own threads all but stall when several requests call it at once

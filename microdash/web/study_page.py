@@ -10,11 +10,12 @@ from microdash.figures.blocks import View
 from microdash.figures.report import VIEWS
 from microdash.io.examples import catalogue
 from microdash.studies.cohort.samples import class_column
-from microdash.studies.compare.study import CandidatesSpec, paper_classifiers
+from microdash.studies.compare.candidates import CandidatesSpec, paper_classifiers
 from microdash.studies.framework.options import Choice, options
+from microdash.studies.framework.resources import check_memory
 from microdash.studies.framework.result import Result
 from microdash.studies.framework.spec import NO_GROUPS, Spec
-from microdash.studies.framework.study import STUDIES, check_memory
+from microdash.studies.framework.study import STUDIES
 from microdash.web import controls, progress
 from microdash.web.page import Page
 from microdash.web.rendering import card, lead, notes, row, tabs
@@ -73,7 +74,7 @@ class StudyPage(Page):
         settings = {name: value for name, value in self.settings().items() if name != "label"}
         if self.inputs():
             settings["label"] = class_column(self.visit.data, self.visit.label)
-        return self.spec_type.checked(**settings)
+        return self.spec_type(**settings)
 
     def choices(self) -> dict[str, controls.Menu]:
         columns = [column for column in self.visit.data.samples if column != self.visit.label]
@@ -94,7 +95,8 @@ class StudyPage(Page):
 
     def on_run(self, target: str) -> str:
         visit, spec, inputs = self.visit, self.spec(), self.inputs()
-        check_memory(spec, *(inputs[0].shape if inputs else (0, 0)))
+        if inputs:
+            check_memory(spec, *inputs[0].shape, len(visit.classes))
         setups = [
             (entry, entry.setup.changed(label=visit.label) if not place else entry.setup)
             for place, entry in enumerate(inputs)
@@ -167,7 +169,7 @@ class StudyPage(Page):
 
     def _tools(self, run: Run, result: Result) -> Any:
         tools = [controls.link("Download report", self.visit.address(f"report/{run.id}"), "button", download="")]
-        if result.model:
+        if result.model_file:
             tools.append(controls.link("Download model", self.visit.address(f"model/{run.id}"), "button", download=""))
         if self.visit.workspace.runs.share_key(run.id) is None:
             tools.append(controls.button("Share", "share", run.id))

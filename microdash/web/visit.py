@@ -7,8 +7,9 @@ from typing import Any
 from urllib.parse import parse_qs, urlencode
 
 from microdash.dataset import Dataset
-from microdash.errors import InputError, Settings
-from microdash.studies.cohort.samples import Cohort, cohort_of, labelled_rows
+from microdash.errors import InputError
+from microdash.settings import Settings
+from microdash.studies.cohort.samples import Cohort, classes_in, cohort_of
 from microdash.studies.framework.options import Several, options
 from microdash.web.access import Access
 from microdash.workspace import Workspace
@@ -112,5 +113,4 @@ class Visit:
 
     @property
     def classes(self) -> list[str]:
-        """Without preparing the matrix."""
-        return sorted(set(self.data.column(self.label)[labelled_rows(self.data, self.label)])) if self.label else []
+        return classes_in(self.data, self.label) if self.label else []

@@ -10,8 +10,9 @@ import numpy as np
 import pandas as pd
 
 from microdash.dataset import Dataset, Reading, Setup
-from microdash.errors import InputError, Settings
+from microdash.errors import InputError
 from microdash.io.examples import catalogue, example
+from microdash.settings import Settings
 from microdash.storage.archive import pack_tables, read_archive, replacing, unpack_tables, write_archive
 from microdash.studies.cohort.columns import category_sizes
 from microdash.workspace.files import NotFound, ids_in, is_id, new_folder, read_json, remove_folder, write_json
@@ -60,7 +61,7 @@ class Datasets:
 
     def open(self, id: str, setup: Setup, name: str) -> Dataset:
         self.entry(id)
-        return self._as_set_up(id, setup.model_dump_json(), name)
+        return self._as_set_up(id, setup, name)
 
     def add(self, id: str, data: Dataset) -> None:
         tables = {"samples": data.samples, "genes": data.genes}
@@ -111,10 +112,8 @@ class Datasets:
             (self.folder / entry.id).mkdir(exist_ok=True)
         write_json(self.folder / entry.id / "entry.json", entry.model_dump(mode="json"))
 
-    def _set_up(self, id: str, setup: str, name: str) -> Dataset:
-        data = self._as_stored(id).with_setup(**dict(Setup.model_validate_json(setup)))
-        data.name = name
-        return data
+    def _set_up(self, id: str, setup: Setup, name: str) -> Dataset:
+        return self._as_stored(id).with_setup(**dict(setup)).named(name)
 
     def _load(self, id: str) -> Dataset:
         if id in catalogue():

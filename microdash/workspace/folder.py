@@ -11,14 +11,13 @@ import filelock
 from microdash.dataset import Setup
 from microdash.errors import InputError
 from microdash.io import ReadOptions
-from microdash.storage.archive import PARTIAL
+from microdash.storage.archive import FORMAT, PARTIAL
 from microdash.workspace.datasets import Datasets, Entry
 from microdash.workspace.files import read_json, write_json
 from microdash.workspace.queue import Queue
 from microdash.workspace.runs import IMPORT, Input, Request, Run, Runs
 from microdash.workspace.uploads import Uploads
 
-FORMAT = 1
 _MARK = "workspace.json"
 _LOCK = "server.lock"
 
@@ -110,7 +109,7 @@ def _claim(root: Path) -> None:
                 f"A newer microdash wrote the workspace {root}, so it is left untouched. Upgrade to open it."
             )
         root.chmod(0o700)
-        if mark is None:
+        if mark is None or mark["format"] < FORMAT:  # older files are read as they are, but new ones will join them
             write_json(root / _MARK, {"format": FORMAT})
     except OSError as error:
         raise InputError(f"{root} cannot be the workspace: {error.strerror}.") from None

@@ -22,7 +22,7 @@ def carry_out(workspace: Workspace, run: Run, scheduler: str | None, report: Rep
 
     study_type = STUDIES[run.request.kind]
     data = [workspace.datasets.open(source.data, source.setup, source.name) for source in run.request.inputs]
-    study = study_type(study_type.spec_type.checked(**run.request.spec), *data)
+    study = study_type(study_type.spec_type(**run.request.spec), *data)
     chunks = len(study.chunks)
     earlier = workspace.runs.parts(run.id, chunks)
     start, new = time.monotonic(), 0

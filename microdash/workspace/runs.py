@@ -17,7 +17,8 @@ import numpy as np
 
 import microdash
 from microdash.dataset import Setup
-from microdash.errors import InputError, Settings
+from microdash.errors import InputError
+from microdash.settings import Settings
 from microdash.storage.archive import read_archive, replacing, write_archive
 from microdash.studies.framework.result import Result, load_result
 from microdash.workspace.files import (

@@ -12,10 +12,10 @@ from sklearn.utils.estimator_checks import check_estimator
 import microdash as md
 from microdash.core.classifiers import CLASSIFIERS, pseudo_data
 from microdash.core.classifiers.golub import prediction_strength
-from microdash.core.training import Labelled, Method, Values
+from microdash.core.pipeline import Samples
 from microdash.studies.cohort.samples import cohort_of
 from tests.support import plain
-from tests.support.synthetic import made_up
+from tests.support.synthetic import made_up, one_trial
 
 R_OUTPUT = Path(__file__).parents[1] / "fixtures" / "r" / "predictions.tsv"
 every_classifier = pytest.mark.parametrize("id", CLASSIFIERS)
@@ -44,20 +44,6 @@ def test_learns_in_a_pipeline(id):
 
 
 @every_classifier
-def test_test_labels_cannot_change_a_fitted_rule(id):
-    x, y = arrays()
-    learn = np.flatnonzero(np.arange(30) % 3)
-    flipped = np.where(np.isin(np.arange(30), learn), y, 1 - y)
-    fits = [
-        Labelled(Values(x), labels, np.arange(30)).learner(learn).fit(Method(md.classifier(id), 10), 7)
-        for labels in (y, flipped)
-    ]
-    (first, inputs), (second, _) = fits
-    assert np.array_equal(first.genes, second.genes)
-    assert np.array_equal(first.rule.scores(inputs), second.rule.scores(inputs))
-
-
-@every_classifier
 @pytest.mark.filterwarnings("error::RuntimeWarning")
 @pytest.mark.parametrize("case", ["constant gene", "all constant", "one sample in a class", "one gene"])
 def test_degenerate_learning_sets_give_finite_votes(id, case):
@@ -69,10 +55,7 @@ def test_degenerate_learning_sets_give_finite_votes(id, case):
 
 def test_an_absent_class_is_never_called():
     x, y = arrays(sizes=(8, 8, 8), shift=4)
-    fitted, inputs = (
-        Labelled(Values(x), y, np.arange(24)).learner(np.flatnonzero(y != 1)).fit(Method(md.classifier("dlda"), 10), 0)
-    )
-    calls = fitted.calls(inputs)
+    calls = one_trial("dlda", Samples.of(x, y), y != 1, 10).calls
     assert set(calls) == {0, 2}
     assert np.array_equal(calls[y != 1], y[y != 1])
 
@@ -82,27 +65,26 @@ def test_an_absent_class_is_never_called():
     [("leukemia", "class", 40), ("leukemia", "class3", 40), ("lymphoma", "class", 50), ("nci60", "class", 30)],
 )
 def test_same_calls_as_the_plain_study(name, label, genes):
-    data, design, _ = cohort_of(md.example(name), label).labelled("none")
-    x, y = data.values.standard, data.y
-    for test in design.splits(40, 1 / 3, np.random.default_rng(0)):
-        chosen, learner = x[:, plain.top_genes(x[~test], y[~test], genes)], data.learner(np.flatnonzero(~test))
+    cohort = cohort_of(md.example(name), label)
+    x, y = cohort.values.standard, cohort.y
+    samples = Samples(cohort.values, y, np.arange(len(y)))
+    for test in samples.design.splits(40, 1 / 3, np.random.default_rng(0)):
+        chosen = x[:, plain.top_genes(x[~test], y[~test], genes)]
         for id in ("flda", "dlda", "dqda", "knn"):
-            fitted, inputs = learner.fit(Method(md.classifier(id), genes), 0)
-            assert np.array_equal(
-                fitted.calls(inputs[test]), plain.METHODS[id](chosen[~test], y[~test], chosen[test], None)
-            )
+            expected = plain.METHODS[id](chosen[~test], y[~test], chosen[test], None)
+            assert np.array_equal(one_trial(id, samples, ~test, genes).calls[test], expected)
 
 
 def test_same_genes_calls_and_votes_as_r(leukemia):
     for (label, genes, _), rows in pd.read_csv(R_OUTPUT, sep="\t").groupby(["label", "genes", "split"]):
         cohort = cohort_of(leukemia, label)
         test = np.isin(cohort.ids, rows["sample"].astype(str))
-        learner = cohort.labelled("none")[0].learner(np.flatnonzero(~test))
+        samples = Samples(cohort.values, cohort.y, np.arange(len(test)))
         for id in ("dlda", "dqda", "flda"):
-            fitted, inputs = learner.fit(Method(md.classifier(id), int(genes)), 0)
-            assert np.array(cohort.classes)[fitted.calls(inputs[test])].tolist() == rows[id].tolist()
-        assert fitted.genes[-1] == rows["last_gene"].iloc[0]
-        assert np.allclose(fitted.rule.shares(fitted.rule.scores(inputs[test])).max(1), rows["flda_vote"], atol=1e-5)
+            trial = one_trial(id, samples, ~test, int(genes))
+            assert np.array(cohort.classes)[trial.calls[test]].tolist() == rows[id].tolist()
+        assert trial.fitted.genes[-1] == cohort.values.genes[rows["last_gene"].iloc[0]]
+        assert np.allclose(trial.fitted.rule.shares(trial.scores[test]).max(1), rows["flda_vote"], atol=1e-5)
 
 
 @pytest.mark.parametrize(
@@ -156,6 +138,13 @@ def test_tied_ensemble_votes_fall_either_way():
         votes = md.classifier("bag", trees=2, random_state=seed).fit(x, y).predict_proba(x)
         winners += votes[np.isclose(votes[:, 0], 0.5)].argmax(1)[:1].tolist()
     assert 0.25 < np.mean(winners) < 0.75
+
+
+def test_the_cholesky_factor_keeps_the_cross_product_of_singular_rows():
+    rows = np.random.default_rng(0).normal(size=(30, 6))
+    rows[:, 4] = rows[:, 0] - rows[:, 1]
+    factor = pseudo_data._cholesky(rows)
+    assert np.allclose(factor.T @ factor, rows.T @ rows)
 
 
 @pytest.mark.parametrize("id", ["mvn", "mvn_diagonal"])

@@ -10,12 +10,24 @@ from sklearn.pipeline import make_pipeline
 
 import microdash as md
 from microdash.core import metrics
-from microdash.core.estimators import ESTIMATORS, Evidence, Resampling, bolstering
+from microdash.core.estimators import ESTIMATORS, Evidence, Resampling, bolstering, by_scheme, mistakes
+from microdash.core.pipeline import Plan, Samples, train
 from microdash.core.populations import zipf
 from microdash.core.populations.gaussian import Population
 from microdash.core.resampling import Design
-from microdash.core.training import Labelled, Method, Values
+from microdash.studies.simulations.base import pipeline_of
 from tests.support.synthetic import made_up
+
+
+def evidence_from(y, learned, calls):
+    """For each scheme: how often each of its learning sets holds each sample, and what it calls each sample."""
+    measured = {}
+    for scheme, probes in by_scheme([ESTIMATORS[id] for id in ("cv", "b632plus", "bbc")]).items():
+        for probe in probes if scheme in calls else ():
+            weights = probe.weights(Plan(learned[scheme], np.ones_like(calls[scheme], bool), None))
+            losses = calls[scheme] != y if probe.measure is mistakes else calls[scheme]
+            measured[probe.name] = np.column_stack([np.arange(len(y)), (losses * weights).sum(0), weights.sum(0)])
+    return Evidence(y, np.full(len(y), 1 / len(y)), measured)
 
 
 def test_chi_medians():
@@ -25,7 +37,7 @@ def test_chi_medians():
 @pytest.mark.parametrize("id", ["flda", "dlda", "nmc", "golub", "svm"])
 def test_closed_form_bolstering_agrees_with_monte_carlo(id):
     data = Population.with_bayes_error("gaussian", 3, 0.2).draw(20, np.random.default_rng(0))
-    fitted, x = data.learner().fit(Method(md.classifier(id), 3), 0)
+    fitted, x = train(pipeline_of(id), data, 0), data.values.standard
     widths = bolstering.class_widths(x, data.y)
     assert fitted.rule.hyperplane() is not None
     exact, drawn = (
@@ -37,8 +49,7 @@ def test_closed_form_bolstering_agrees_with_monte_carlo(id):
 
 def test_clouds_without_width_are_a_plain_count():
     x, y = np.array([[0, 0, 3, 3, 2, 2, 5, 5.0]]).T, np.arange(2).repeat(4)
-    data = Labelled(Values(x), y, np.arange(8))
-    assert ESTIMATORS["bresub"].estimate(data, Method(md.classifier("nmc"), 1), Resampling(), 0) == 0.5
+    assert ESTIMATORS["bresub"].estimate(Samples.of(x, y), pipeline_of("nmc"), Resampling(), 0) == 0.5
 
 
 def test_leave_one_out_chooses_genes_again_like_a_pipeline():
@@ -50,8 +61,8 @@ def test_leave_one_out_chooses_genes_again_like_a_pipeline():
 
 def test_bootstrap_formulas_by_hand():
     y, drawn = np.array([0, 0, 1, 1]), np.array([[2, 0, 2, 0], [0, 2, 0, 2]])
-    measured = {"all_calls": y[None], "bootstrap_calls": np.array([[0, 1, 1, 1], [0, 0, 1, 1]])}
-    evidence = Evidence(y, np.full(4, 0.25), {"bootstrap": drawn}, measured)
+    calls = {"all": y[None], "bootstrap": np.array([[0, 1, 1, 1], [0, 0, 1, 1]])}
+    evidence = evidence_from(y, {"all": np.ones((1, 4)), "bootstrap": drawn}, calls)
     weight = 0.632 / (1 - 0.368 * 0.5)
     expected = {"b0": 0.25, "b632": 0.632 * 0.25, "bbc": 0.125, "b632plus": weight * 0.25}
     assert {id: ESTIMATORS[id].formula(evidence) for id in expected} == pytest.approx(expected)
@@ -94,11 +105,9 @@ def test_the_zipf_kernel_agrees_with_the_general_formulas():
     for seed in range(1500):
         bins, y = np.divmod(rng.choice(16, 20, p=joint.ravel()), 2)
         design = Design(y, np.arange(20))
-        plans = {scheme: Resampling(4).plan(scheme, design, seed) for scheme in ("all", "cv", "bootstrap")}
+        plans = {scheme: Resampling(4).plan(scheme, design, seed).learned for scheme in ("all", "cv", "bootstrap")}
         calls = {scheme: (plan * (2 * y - 1)) @ np.eye(8)[bins] > 0 for scheme, plan in plans.items()}
-        evidence = Evidence(
-            y, np.full(20, 0.05), plans, {f"{scheme}_calls": own[:, bins] for scheme, own in calls.items()}
-        )
+        evidence = evidence_from(y, plans, {scheme: own[:, bins] for scheme, own in calls.items()})
         truth = np.where(calls["all"][0], *joint.T).sum()
         deviations.append([ESTIMATORS[id].formula(evidence) - truth for id in ("cv", "b632", "bbc")])
     kernel = zipf.simulated_deviations(joint, 20, 20_000, 1)[:, 1:]

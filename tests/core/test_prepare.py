@@ -3,18 +3,20 @@ import pandas as pd
 import pytest
 
 import microdash as md
-from microdash.core.prepare import prepare, propose_recipe
+from microdash.core.pipeline import Values
+from microdash.core.prepare import Prepare, propose_recipe
 from microdash.studies.cohort.samples import cohort_of
 
 
 def prepared(x, **recipe):
-    return prepare(np.array(x, float), md.Recipe(**{"standardise": False} | recipe), [f"s{i}" for i in range(len(x))])
+    values = Values.of(np.array(x, float), [f"s{i}" for i in range(len(x))])
+    return Prepare(md.Recipe(**{"standardise": False} | recipe)).train_on_rows(values, np.arange(len(x)))
 
 
 def test_the_filter_needs_both_fold_change_and_range():
     genes = [[-50, 700], [100, 550], [1000, 4000], [3000, 90000], [3300, 90000]]
     recipe = md.Recipe().on_scale("intensities").changed(standardise=False)
-    preparation, values, _ = prepared(np.transpose(genes), **recipe.model_dump())
+    preparation, values = prepared(np.transpose(genes), **recipe.model_dump())
     assert preparation.kept.tolist() == [0, 3]
     assert np.allclose(10**values.standard, [[100, 3000], [700, 16000]])
 
@@ -24,12 +26,12 @@ def test_samples_are_standardised_and_the_way_back_is_kept():
     values = prepared(x, scale="linear", standardise=True)[1]
     assert np.allclose(values.standard.mean(1), 0)
     assert np.allclose(values.standard.std(1, ddof=1), 1)
-    assert np.allclose(values.unlogged, x)
+    assert np.allclose(values.take(np.arange(30), "unlogged"), x)
 
 
 def test_counts_lose_rare_genes_and_their_depth():
     profile = np.array([1000, 5000, 2, 300])
-    preparation, values, _ = prepared(np.outer([1, 2, 5, 10], profile), scale="counts", min_count=10)
+    preparation, values = prepared(np.outer([1, 2, 5, 10], profile), scale="counts", min_count=10)
     assert preparation.kept.tolist() == [0, 1, 3]
     assert np.allclose(values.standard, np.log2(profile[[0, 1, 3]] / 6300 * 1e6 + preparation.offset))
 
@@ -77,7 +79,7 @@ def test_sparse_genes_go_before_imputation():
 
 @pytest.mark.parametrize("name", ["leukemia", "geuvadis"])
 def test_default_imputation_beats_the_genes_mean(name):
-    truth = cohort_of(md.example(name), None).values.logged[:, :3000]
+    truth = cohort_of(md.example(name), None).values.matrix[:, :3000]
     hidden = np.random.default_rng(0).random(truth.shape) < 0.05
     errors = {
         method: np.sqrt(

@@ -5,11 +5,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-import microdash as md
 from microdash.core.estimators import ESTIMATORS, Resampling
 from microdash.core.moments import class_moments
+from microdash.core.pipeline import Samples
 from microdash.core.search import Search, best_of, members, shares_of_work
-from microdash.core.training import Labelled, Method, Values
+from microdash.studies.simulations.base import pipeline_of
 from tests.support import plain
 
 
@@ -21,8 +21,7 @@ def searched(x, y, size, keep, bolstered=True, chunks=3):
 
 
 def score(x, y, genes, estimator):
-    data, method = Labelled(Values(x), y, np.arange(len(y))), Method(md.classifier("flda"), tuple(genes))
-    return ESTIMATORS[estimator].estimate(data, method, Resampling(), 0)
+    return ESTIMATORS[estimator].estimate(Samples.of(x[:, genes], y), pipeline_of("flda"), Resampling(), 0)
 
 
 def problem(seed, samples, genes, shift):

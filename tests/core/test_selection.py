@@ -4,7 +4,12 @@ from hypothesis import strategies as st
 from sklearn.feature_selection import f_classif
 
 from microdash.core.moments import class_moments
+from microdash.core.pipeline import LearningSet, Values
+from microdash.core.resampling import Design
 from microdash.core.selection import CRITERIA
+from microdash.core.selection.screening import ratio_ceilings
+from microdash.core.selection.steps import BestGenes
+from microdash.core.selection.sums_of_squares import ratio
 
 
 def choose(criterion, x, y, count):
@@ -56,3 +61,33 @@ def test_signal_to_noise_takes_half_from_each_end():
     a, b = x[y == 0], x[y == 1]
     order = np.argsort((a.mean(0) - b.mean(0)) / (a.std(0, ddof=1) + b.std(0, ddof=1)))
     assert set(choose("snr", x, y, 10)) == {*order[:5], *order[-5:]}
+
+
+@st.composite
+def learning_sets(draw):
+    """Splits, bootstraps and permutations of awkward values, as one batch."""
+    sizes, seed = draw(st.lists(st.integers(3, 40), min_size=2, max_size=4)), draw(st.integers(0, 999))
+    (x, y), rng = noise(seed, sizes, draw(st.integers(600, 1500))), np.random.default_rng(seed)
+    x[:, ::7] += y[:, None] * draw(st.sampled_from([0, 1, 1000]))
+    x[:, ::11], x[:, 5] = 3, y
+    x[rng.integers(len(y)), ::13] *= draw(st.sampled_from([1, 1e5]))
+    values, design = Values.of(x + draw(st.sampled_from([0, 1e6]))), Design(y, np.arange(len(y)))
+    sets = []
+    for own in (design, design.permuted(rng)):
+        for times in [*~own.splits(4, 1 / 3, rng), *own.stratified_bootstrap(2, rng), *~own.splits(2, 0.7, rng, False)]:
+            rows = np.arange(len(y)).repeat(times)
+            sets.append(LearningSet.of(values, rows, own.y[rows], rows))
+    return [learn for learn in sets if learn.classes > 1]
+
+
+@given(learning_sets())
+def test_no_ratio_is_above_its_ceiling(sets):
+    for learn, ceilings in zip(sets, ratio_ceilings(sets, "standard"), strict=True):
+        assert (ratio(*learn.moments()) <= ceilings).all()
+
+
+@given(learning_sets(), st.sampled_from(list(CRITERIA)), st.integers(1, 60))
+def test_screening_finds_the_genes_that_ranking_all_does(sets, id, count):
+    sets = [learn for learn in sets if learn.classes <= CRITERIA[id].classes[-1]]
+    for learn, chosen in zip(sets, BestGenes(count, id).train_each(sets), strict=True):
+        assert chosen.columns.tolist() == CRITERIA[id].choose(learn.moments(), count).tolist()

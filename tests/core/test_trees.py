@@ -6,10 +6,12 @@ from sklearn.tree import DecisionTreeClassifier
 
 import microdash as md
 from microdash.core.classifiers.voting import ForestRule
+from microdash.core.kernels.lanes import WIDTH
 from microdash.core.randomness import new_stream
 from microdash.core.trees.growing import grow, new_bench, place
 from microdash.core.trees.nodes import LEAF, new_nodes, trimmed
 from microdash.core.trees.pruning import count_classes, weakest_links
+from microdash.core.trees.sorting import RUN, sort_lanes
 
 
 def grown(x, y, min_leaf=1, seed=0):
@@ -51,6 +53,23 @@ def test_every_split_is_as_good_as_scikit_learns(samples, genes, classes, decima
         if left is not None:
             assert min(left.sum(), (~left).sum()) >= min_leaf
             assert impurity(y[rows], left) == pytest.approx(impurity(y[rows], stump.apply(x[rows]) == 1), abs=1e-4)
+
+
+@given(st.integers(30, 200), st.integers(17, 60), st.integers(1, 24), st.sampled_from([0, 3]), st.integers(0, 99))
+def test_a_rare_class_gets_its_best_split_though_few_genes_are_sorted(samples, genes, rare, decimals, seed):
+    rng = np.random.default_rng(seed)
+    x, y = rng.normal(size=(samples, genes)).round(decimals), (rng.permutation(samples) < rare).astype(np.int64)
+    stump = DecisionTreeClassifier(max_depth=1).fit(x, y)
+    _, left = next(splits(grown(x, y), x))
+    assert impurity(y, left) == pytest.approx(impurity(y, stump.apply(x) == 1), abs=1e-4)
+
+
+def test_lanes_sort_as_columns_do():
+    for size in range(1, 300):
+        keys = np.random.default_rng(size).integers(-99, 99, (size + RUN, WIDTH), np.int32)
+        expected = np.sort(keys[:size], axis=0)
+        sort_lanes(keys, size)
+        assert np.array_equal(keys[:size], expected)
 
 
 def test_same_calls_as_scikit_learn_where_no_splits_tie():

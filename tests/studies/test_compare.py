@@ -164,3 +164,22 @@ def test_the_catalogue_describes_its_examples(name):
 def test_refusals_name_the_cause(sizes, settings, cause):
     with pytest.raises(md.InputError, match=cause):
         md.compare(made_up(sizes), **settings)
+
+
+def test_a_fixed_split_makes_the_calls_of_a_model_of_its_learning_set():
+    source, test = made_up(genes=1200, shift=1), np.arange(30) % 3 == 0
+    x = source.values.copy()
+    x[test, 0] = np.nan  # a marker, which only the test samples lack
+    data = dataset(x, source.column("class"), part=np.where(test, "test", "train"))
+    result = md.compare(data, classifiers="dlda", split_column="part")
+    model = md.train(data.with_setup(exclude=data.samples.index[test].tolist()))
+    assert "g0" in model.genes
+    assert sorted(result["genes"]["gene"]) == sorted(model.genes)
+    assert np.allclose(result["predictions"]["vote"], md.predict(model, data)["calls"]["vote"][test])
+
+
+def test_the_gene_table_is_the_winners():
+    result = md.compare(made_up(shift=3), classifiers="flda,dlda", genes=[40, 3], splits=9)
+    winner = result["summary"].query("winner").iloc[0]
+    assert result["genes"]["share_chosen"].sum() == pytest.approx(winner["genes"])
+    assert result["genes_by_method"].groupby("method")["share_chosen"].sum().round().tolist() == [3, 40, 3, 40]

@@ -4,6 +4,9 @@ import numpy as np
 import pandas as pd
 
 import microdash as md
+from microdash.core.pipeline import Plan, trials
+from microdash.core.pipeline.tuning import pipeline
+from microdash.core.selection.steps import BestGenes
 
 
 def made_up(sizes=(15, 15), genes=200, shift=1.5, seed=0, **columns):
@@ -31,3 +34,9 @@ def write(data, folder, genes_in_rows=True):
     frame.insert_column(0, pl.Series(table.index.name, list(table.index))).write_csv(matrix, float_precision=3)
     data.samples.to_csv(sheet)
     return matrix, sheet
+
+
+def one_trial(classifier, samples, learned, genes=None, seed=0):
+    """Trained on the mask `learned`, with the best `genes`, and applied to all samples."""
+    plan = Plan(learned[None], np.ones((1, len(learned)), bool), np.array([[seed]]))
+    return next(trials([pipeline([BestGenes(genes)] if genes else [], md.classifier(classifier))], samples, plan))

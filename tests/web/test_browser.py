@@ -137,7 +137,8 @@ def test_a_running_search_shows_progress_and_cancels_from_the_keyboard(person):
     cancel = someone.page.get_by_role("button", name="Cancel")
     expect(someone.page.get_by_text("left", exact=False)).to_be_visible()
     cancel.focus()
-    someone.page.wait_for_timeout(1500)  # several redraws
+    for _ in range(3):  # redraws must leave the focus where it is
+        someone.page.wait_for_event("requestfinished")
     someone.page.keyboard.press("Enter")
     expect(someone.page.locator(".lead")).to_have_text("This run was cancelled.")
 

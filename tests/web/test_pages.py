@@ -123,10 +123,23 @@ def test_no_address_causes_a_fault(lab, page, parameters):
     assert FAULT not in dashboard.text(f"{page}?{urlencode({'data': data} | parameters)}")
 
 
+def check_empty_states(dashboard, page):
+    for address in (page, f"{page}?data=breast"):
+        text = dashboard.text(address)
+        assert '"className": "lead"' in text
+        assert FAULT not in text
+
+
 @pytest.mark.parametrize("page", PAGES)
 def test_every_page_has_an_empty_state(dashboard, page):
-    for address in (page, f"{page}?data=breast"):
-        assert '"className": "lead"' in dashboard.text(address)
+    check_empty_states(dashboard, page)
+
+
+def test_a_crash_is_no_empty_state(dashboard, monkeypatch):
+    body = PAGES["compare"].body
+    monkeypatch.setattr(PAGES["compare"], "body", lambda page: body(page) if page.visit.entry else 1 / 0)
+    with pytest.raises(AssertionError):
+        check_empty_states(dashboard, "compare")
 
 
 def test_a_failed_run_and_bad_settings_name_their_cause(dashboard):

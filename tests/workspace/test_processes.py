@@ -3,6 +3,7 @@ import socket
 import subprocess
 import sys
 from contextlib import suppress
+from unittest.mock import Mock
 
 import pandas as pd
 import psutil
@@ -12,7 +13,8 @@ from distributed import LocalCluster
 import microdash as md
 from microdash.studies.framework.running import run
 from microdash.studies.framework.study import STUDIES
-from microdash.workspace.supervisor import MOST_DEATHS
+from microdash.workspace.queue import Queue
+from microdash.workspace.supervisor import MOST_DEATHS, Supervisor
 from tests.support import kills
 from tests.support.live import Client, Server, run_id, wait_for
 from tests.support.synthetic import made_up, write
@@ -39,30 +41,29 @@ def test_a_long_search_holds_up_nothing_and_can_be_cancelled(server, tmp_path):
     client.act(search, "cancel", run_id(search))
     assert "cancelled" in client.text(search)
 
-    def is_idle():
-        with suppress(psutil.NoSuchProcess):  # a worker inside a long chunk ends, and is started again
-            return max(worker.cpu_percent(0.3) for worker in server.workers().values()) < 20
-        return False
-
-    wait_for(is_idle)
+    # The long track is free again, although the search had hours to go.
+    queue = Queue(server.workspace / "queue")
+    wait_for(lambda: queue.head("long") is None and queue.head("quick") is None)
+    queue.close()
 
 
-def test_a_run_that_keeps_killing_its_worker_fails_and_the_queue_moves_on(server):
-    client, killed = Client(server.url), set()
-    # One fit of minutes, so that it makes no progress between deaths.
-    poison = client.run("estimators", data="nci60", classifier="mvn", trees=5000, genes=6830, estimators="loo")
+def test_a_run_that_keeps_killing_its_worker_fails_and_the_queue_moves_on(dashboard, monkeypatch):
+    workspace = dashboard.workspace
+    poison, healthy = (dashboard.run("compare", data="breast", splits=splits) for splits in (5, 6))
 
-    def kill_whoever_runs_it():
-        if client.progress(poison) is not None:
-            for worker in server.workers().values():
-                with suppress(psutil.NoSuchProcess):
-                    worker.kill()
-                    killed.add(worker.pid)
-        return "The worker died" in client.text(poison)
+    def start_and_die(track):
+        workspace.queue.post(f"progress {run_id(poison)}", [0.5, None])
+        return Mock(poll=lambda: -9, returncode=-9)
 
-    wait_for(kill_whoever_runs_it)
-    assert len(killed) >= MOST_DEATHS
-    assert "did best" in client.wait(client.run("compare", data="breast", splits=6))
+    supervisor = Supervisor(workspace, None)
+    monkeypatch.setattr(supervisor, "_start", start_and_die)
+    for _ in range(MOST_DEATHS):
+        supervisor.tend()
+        assert "The worker died" not in dashboard.text(poison)
+    supervisor.tend()
+    dashboard.work()
+    assert "The worker died" in dashboard.text(poison)
+    assert "did best" in dashboard.text(healthy)
 
 
 def serve(*flags):
@@ -134,7 +135,7 @@ ON_A_CLUSTER = {
 @pytest.mark.parametrize("kind", STUDIES)
 def test_a_cluster_gives_the_same_tables_though_a_worker_is_killed(cluster, kind):
     study_type = STUDIES[kind]
-    study = study_type(study_type.spec_type.checked(**ON_A_CLUSTER[kind]), made_up(genes=1000))
+    study = study_type(study_type.spec_type(**ON_A_CLUSTER[kind]), made_up(genes=1000))
     cluster.wait_for_workers(2)
     seen, victim = [], psutil.Process(wait_for(lambda: cluster.workers[0].pid))
 
@@ -145,7 +146,7 @@ def test_a_cluster_gives_the_same_tables_though_a_worker_is_killed(cluster, kind
 
     remote, local = run(study, scheduler=cluster.scheduler_address, on_part=kill_one), run(study)
     wait_for(lambda: not seen or cluster.workers[0].pid not in (None, victim.pid))  # its nanny starts another
-    assert len(seen) == len(study.chunks) > (2 if kind != "train" else -1)
+    assert len(seen) == len(study.chunks) > (2 if kind != "train" else 0)
     for name in set(local) - {"timing"}:
         pd.testing.assert_frame_equal(remote[name], local[name], check_exact=True)
 

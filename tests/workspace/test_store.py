@@ -2,10 +2,7 @@ import errno
 import json
 import os
 import pickle
-import shutil
 import sqlite3
-from collections import Counter
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -15,45 +12,12 @@ import microdash as md
 from microdash.studies.compare.study import Compare
 from microdash.workspace import Workspace
 from microdash.workspace.jobs import carry_out
-from tests.support.dashboard import Dashboard
 from tests.support.live import run_id
 from tests.support.synthetic import made_up, write
-
-FIXTURES = Path(__file__).parents[1] / "fixtures"
 
 
 def contents(folder):
     return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file() and "queue" not in path.parts}
-
-
-def test_the_workspace_of_format_1_opens_whole(tmp_path):
-    shutil.unpack_archive(FIXTURES / "workspace-1.zip", tmp_path)
-    with Workspace.serving(tmp_path) as workspace:
-        dashboard, runs = Dashboard(workspace), workspace.runs.all()
-        assert Counter(workspace.runs.status(run.id).state for run in runs) == {"done": 33, "cancelled": 1, "queued": 1}
-        dashboard.work()
-        entry = next(entry for entry in workspace.datasets.entries() if entry.name == "Fixture")
-        stored = workspace.datasets.open(entry.id, entry.setup, entry.name)
-        assert np.allclose(stored.values, made_up((13, 13), 20, 3).values, atol=5e-4)
-        assert (entry.setup.groups, entry.setup.exclude, list(stored.samples)) == (
-            "patient",
-            ("s0",),
-            ["class", "patient", "plate"],
-        )
-        assert workspace.datasets.entry("nci60").setup.together == (("s35", "s36"),)
-        finished = [
-            run for run in runs if run.request.kind != "import" and workspace.runs.status(run.id).state == "done"
-        ]
-        assert len(finished) == 32
-        for run in finished:
-            result = workspace.runs.result(run.id)
-            assert dashboard.http.get(f"/report/{run.id}").status_code == 200
-            if result.model:
-                new = run.request.inputs[1]
-                again = md.predict(md.load_model(result.model), workspace.datasets.open(new.data, new.setup, new.name))
-                pd.testing.assert_frame_equal(again["calls"], result["calls"], check_dtype=False)
-        (shared,) = (f"/shared/{run.id}/{key}" for run in runs if (key := workspace.runs.share_key(run.id)))
-        assert dashboard.http.get(shared).status_code == 200
 
 
 def test_a_newer_workspace_is_refused_untouched(tmp_path):

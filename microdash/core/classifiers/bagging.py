@@ -1,25 +1,17 @@
 """Trees on bootstrap samples: bagging and the random forest."""
 
 import math
+from typing import Any
 
 import numpy as np
 
-from microdash.core.classifiers.base import LearningSet
+from microdash.core.classifiers.stacking import Stack, unstacked
 from microdash.core.classifiers.voting import Ensemble, ForestRule
 from microdash.core.kernels.compiling import kernel
+from microdash.core.pipeline import LearningSet
 from microdash.core.randomness import below, new_stream
 from microdash.core.trees.growing import grow, new_bench, place
 from microdash.core.trees.nodes import Nodes, find_leaves, new_nodes
-
-
-def _bagged(learn: LearningSet, trees: int, tried: int) -> ForestRule:
-    nodes, out_of_bag = _grow_on_bootstraps(*learn, trees, tried)
-    rule = ForestRule.of(nodes, learn)
-    judged = out_of_bag.any(1)
-    wrong = (out_of_bag + rule.tie_breaks).argmax(1) != learn.y
-    if judged.any():
-        rule.tuned["out_of_bag_error"] = np.count_nonzero(wrong & judged) / np.count_nonzero(judged)
-    return rule
 
 
 class Bagging(Ensemble):
@@ -27,11 +19,23 @@ class Bagging(Ensemble):
 
     id, title, position = "bag", "Bagging", 70
 
-    def train(self, learn: LearningSet) -> ForestRule:
-        return _bagged(learn, int(self.trees), tried=learn.x.shape[1])
+    def _tried(self, genes: int) -> int:
+        return genes
+
+    def grow(self, stack: Stack) -> list[Any]:
+        return _bag_each(stack, int(self.trees), self._tried(stack.x.shape[1]))
+
+    def rule(self, grown: Any, learn: LearningSet) -> ForestRule:
+        nodes, out_of_bag = grown
+        rule = ForestRule.of(nodes, learn)
+        judged = out_of_bag.any(1)
+        wrong = (out_of_bag + rule.tie_breaks).argmax(1) != learn.y
+        if count := np.count_nonzero(judged):
+            rule.tuned["out_of_bag_error"] = np.count_nonzero(wrong & judged) / count
+        return rule
 
 
-class RandomForest(Ensemble):
+class RandomForest(Bagging):
     """Bagging in which each split tries only a few random genes."""
 
     id, title, position, effort = "forest", "Random forest", 220, 100
@@ -39,8 +43,13 @@ class RandomForest(Ensemble):
     def __init__(self, trees: int = 200, random_state: int | None = None) -> None:
         self.trees, self.random_state = trees, random_state
 
-    def train(self, learn: LearningSet) -> ForestRule:
-        return _bagged(learn, int(self.trees), tried=math.isqrt(learn.x.shape[1]))
+    def _tried(self, genes: int) -> int:
+        return math.isqrt(genes)
+
+
+@kernel
+def _bag_each(stack: Stack, trees: int, tried: int) -> list[Any]:
+    return [_grow_on_bootstraps(*unstacked(stack, s), trees, tried) for s in range(len(stack.seeds))]
 
 
 @kernel

@@ -1,10 +1,13 @@
 """Boosting by adaptive resampling."""
 
+from typing import Any
+
 import numpy as np
 
-from microdash.core.classifiers.base import LearningSet
+from microdash.core.classifiers.stacking import Stack, unstacked
 from microdash.core.classifiers.voting import Ensemble, ForestRule
 from microdash.core.kernels.compiling import kernel
+from microdash.core.pipeline import LearningSet
 from microdash.core.randomness import new_stream, uniform
 from microdash.core.trees.growing import grow, new_bench, place
 from microdash.core.trees.nodes import Nodes, find_leaves, new_nodes
@@ -15,9 +18,17 @@ class Boosting(Ensemble):
 
     id, title, position = "boost", "Boosting", 110
 
-    def train(self, learn: LearningSet) -> ForestRule:
-        nodes, weights = _boost(learn.x, learn.y, learn.classes, int(self.trees), learn.seed)
+    def grow(self, stack: Stack) -> list[Any]:
+        return _boost_each(stack, int(self.trees))
+
+    def rule(self, grown: Any, learn: LearningSet) -> ForestRule:
+        nodes, weights = grown
         return ForestRule.of(nodes, learn, weights)
+
+
+@kernel
+def _boost_each(stack: Stack, trees: int) -> list[Any]:
+    return [_boost(*unstacked(stack, s), trees) for s in range(len(stack.seeds))]
 
 
 @kernel
@@ -36,7 +47,9 @@ def _draw_rows(rows: np.ndarray, chances: np.ndarray, cumulative: np.ndarray, st
 
 
 @kernel
-def _boost(x: np.ndarray, y: np.ndarray, classes: int, trees: int, seed: int) -> tuple[Nodes, np.ndarray]:
+def _boost(
+    x: np.ndarray, y: np.ndarray, classes: int, groups: np.ndarray, seed: int, trees: int
+) -> tuple[Nodes, np.ndarray]:
     samples, genes = x.shape
     stream, nodes, bench = new_stream(seed), new_nodes(trees, samples), new_bench(samples, genes, classes, samples)
     place(bench, x, y)

@@ -1,22 +1,25 @@
 """Single classification trees."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from microdash.core.classifiers.base import Classifier, LearningSet
-from microdash.core.classifiers.rules import Rule
+from microdash.core.classifiers.stacking import Stack, StackedClassifier, unstacked
 from microdash.core.kernels.compiling import kernel
+from microdash.core.pipeline import LearningSet, Rule
 from microdash.core.randomness import new_stream, shuffle
 from microdash.core.trees.growing import grow, new_bench, place
 from microdash.core.trees.nodes import LEAF, Nodes, find_leaves, new_nodes, trimmed
 from microdash.core.trees.pruning import count_classes, pruned_call, trial_prices, weakest_links
 
-FAMILY = "Trees"
+_PRUNING_FOLDS = 10
 
 
 @dataclass
 class TreeRule(Rule):
+    kind = "tree"
+
     gene: np.ndarray
     threshold: np.ndarray
     left: np.ndarray
@@ -30,34 +33,42 @@ class TreeRule(Rule):
         return (self.counts / self.counts.sum(1, keepdims=True)).take(leaves, axis=0)
 
 
-def _tree(learn: LearningSet, min_leaf: int, folds: int) -> TreeRule:
-    nodes, counts, leaves = _grow_and_prune(*learn, min_leaf, folds)
-    gene, threshold, left, label, roots = trimmed(nodes)
-    return TreeRule(gene, threshold, left, label, roots, counts, tuned={"leaves": leaves})
+class SingleTree(StackedClassifier):
+    family = "Trees"
+
+    def rule(self, grown: Any, learn: LearningSet) -> TreeRule:
+        nodes, counts, leaves = grown
+        gene, threshold, left, label, roots = trimmed(nodes)
+        return TreeRule(gene, threshold, left, label, roots, counts, tuned={"leaves": leaves})
 
 
-class PrunedCART(Classifier):
+class PrunedCART(SingleTree):
     """One tree, pruned by 10-fold cross-validation; easy to read, but unstable."""
 
-    id, title, family, position, effort = "cart", "CART", FAMILY, 60, 10
+    id, title, position, effort = "cart", "CART", 60, 10
 
     def __init__(self, random_state: int | None = None) -> None:
         self.random_state = random_state
 
-    def train(self, learn: LearningSet) -> TreeRule:
-        return _tree(learn, min_leaf=1, folds=10)
+    def grow(self, stack: Stack) -> list[Any]:
+        return _prune_each(stack, 1, _PRUNING_FOLDS)
 
 
-class StoppedCART(Classifier):
+class StoppedCART(SingleTree):
     """One tree that stops before a leaf gets fewer than six samples."""
 
-    id, title, family, position, effort = "cart_stopped", "CART, stopped", FAMILY, 160, 2
+    id, title, position, effort = "cart_stopped", "CART, stopped", 160, 2
 
     def __init__(self, leaf: int = 6, random_state: int | None = None) -> None:
         self.leaf, self.random_state = leaf, random_state
 
-    def train(self, learn: LearningSet) -> TreeRule:
-        return _tree(learn, min_leaf=max(int(self.leaf), 1), folds=0)
+    def grow(self, stack: Stack) -> list[Any]:
+        return _prune_each(stack, max(int(self.leaf), 1), 0)
+
+
+@kernel
+def _prune_each(stack: Stack, min_leaf: int, folds: int) -> list[Any]:
+    return [_grow_and_prune(*unstacked(stack, s), min_leaf, folds) for s in range(len(stack.seeds))]
 
 
 @kernel

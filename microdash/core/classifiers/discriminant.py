@@ -5,8 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.linalg import lapack
 
-from microdash.core.classifiers.base import Classifier, LearningSet
+from microdash.core.classifiers.base import Classifier
 from microdash.core.classifiers.rules import LikelihoodRule, LinearRule
+from microdash.core.kernels.compiling import kernel
+from microdash.core.pipeline import LearningSet
 
 FAMILY = "Discriminant analysis"
 FLOORED = "A gene did not vary in some learning sets; its variance was raised to 1e-7 of the smallest other one."
@@ -16,7 +18,7 @@ _SMALLEST_SINGULAR_VALUE = 1e-4
 
 
 def floored(variances: np.ndarray) -> tuple[np.ndarray, str]:
-    if variances.all():
+    if np.count_nonzero(variances) == variances.size:
         return variances, ""
     smallest = variances[variances > 0].min() if variances.any() else 1.0
     return np.maximum(variances, 1e-7 * smallest), FLOORED
@@ -28,7 +30,7 @@ def nearest_mean_rule(centre: np.ndarray, offsets: np.ndarray, weights: np.ndarr
 
 
 def _whitener(residuals: np.ndarray) -> np.ndarray | None:
-    """W with W'W the inverse of residuals'residuals, or None unless that is surely far from singular."""
+    """The inverse Cholesky factor of the residuals' cross-product. None if that may be close to singular."""
     if residuals.shape[0] <= residuals.shape[1]:
         return None
     factor, failed = lapack.dpotrf(np.dot(residuals.T, residuals), lower=True)
@@ -75,8 +77,19 @@ class DiagonalLDA(Classifier):
     def train(self, learn: LearningSet) -> LinearRule:
         moments = learn.moments()
         variances, note = floored(moments.pooled_variance())
-        offsets = moments.means - moments.means[0]
-        return nearest_mean_rule(moments.means[0], offsets, offsets / variances, note)
+        weights, offsets = _diagonal_discriminants(moments.means, variances)
+        return LinearRule(moments.means[0], weights.T, offsets, note=note)
+
+
+@kernel
+def _diagonal_discriminants(means: np.ndarray, variances: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The weights and offsets of `nearest_mean_rule` in one call, since a verdict trains this rule 10,000 times."""
+    weights, offsets = np.empty(means.shape), np.zeros(len(means))
+    for k in range(len(means)):
+        for g in range(len(variances)):
+            weights[k, g] = (means[k, g] - means[0, g]) / variances[g]
+            offsets[k] -= 0.5 * weights[k, g] * (means[k, g] - means[0, g])
+    return weights, offsets
 
 
 class NearestMean(Classifier):
@@ -92,12 +105,25 @@ class NearestMean(Classifier):
 
 @dataclass
 class DiagonalQuadraticRule(LikelihoodRule):
+    kind = "diagonal quadratic"
+
     means: np.ndarray
     variances: np.ndarray
 
     def scores(self, x: np.ndarray) -> np.ndarray:
-        distances = np.vecdot((x[:, None] - self.means) ** 2, 1 / self.variances)
-        return -0.5 * (distances + np.log(self.variances).sum(1))
+        return -0.5 * (_weighted_distances(x, self.means, 1 / self.variances) + np.log(self.variances).sum(1))
+
+
+@kernel
+def _weighted_distances(x: np.ndarray, means: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    distances = np.empty((len(x), len(means)))
+    for i in range(len(x)):
+        for k in range(len(means)):
+            total = 0.0
+            for g in range(x.shape[1]):
+                total += (x[i, g] - means[k, g]) ** 2 * weights[k, g]
+            distances[i, k] = total
+    return distances
 
 
 class DiagonalQDA(Classifier):
@@ -113,12 +139,15 @@ class DiagonalQDA(Classifier):
 
 @dataclass
 class QuadraticRule(LikelihoodRule):
+    kind = "quadratic"
+
     means: np.ndarray
     whiteners: np.ndarray  # classes x genes x genes, triangular
 
     def scores(self, x: np.ndarray) -> np.ndarray:
-        white = (x - self.means[:, None]) @ self.whiteners.mT
-        return np.log(self.whiteners.diagonal(0, 1, 2)).sum(1) - 0.5 * np.vecdot(white, white).T
+        whitened = ((x - mean) @ whitener.T for mean, whitener in zip(self.means, self.whiteners, strict=True))
+        distances = np.array([np.vecdot(white, white) for white in whitened])
+        return np.log(self.whiteners.diagonal(0, 1, 2)).sum(1) - 0.5 * distances.T
 
 
 class QDA(Classifier):
@@ -126,10 +155,14 @@ class QDA(Classifier):
 
     id, title, family, position, effort = "qda", "QDA", FAMILY, 130, 15
 
+    def memory(self, samples: int, genes: int, classes: int) -> float:
+        # The loop still holds one split's rule while it trains the next.
+        return super().memory(samples, genes, classes) + 8.0 * (2 * classes + 4) * genes**2
+
     def train(self, learn: LearningSet) -> QuadraticRule:
         moments = learn.moments()
         variances, note = floored(moments.class_variances())
-        whiteners = []
+        whiteners = np.empty((learn.classes, *2 * learn.x.shape[1:]))
         for k, deviations in enumerate(np.sqrt(variances)):
             scale = deviations * np.sqrt(max(moments.sizes[k] - 1, 1))
             residuals = (learn.x[learn.y == k] - moments.means[k]) / scale
@@ -138,5 +171,5 @@ class QDA(Classifier):
                 correlations = residuals.T @ residuals / 2
                 np.fill_diagonal(correlations, 1)
                 whitener, note = lapack.dtrtri(lapack.dpotrf(correlations, lower=True)[0], lower=True)[0], SHRUNK
-            whiteners.append(whitener / deviations)
-        return QuadraticRule(moments.means, np.array(whiteners), note=note)
+            whiteners[k] = whitener / deviations
+        return QuadraticRule(moments.means, whiteners, note=note)

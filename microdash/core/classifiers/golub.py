@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from microdash.core.classifiers.base import Classifier, LearningSet
+from microdash.core.classifiers.base import Classifier
 from microdash.core.classifiers.discriminant import FAMILY, floored
-from microdash.core.classifiers.rules import Rule
+from microdash.core.pipeline import LearningSet, Rule
 
 WEAK_PREDICTION = 0.3
 
@@ -18,6 +18,8 @@ def prediction_strength(vote: np.ndarray) -> np.ndarray:
 
 @dataclass
 class GeneVoteRule(Rule):
+    kind = "gene vote"
+
     weights: np.ndarray  # positive where high values speak for the first class
     midpoints: np.ndarray
 

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from microdash.core.classifiers.base import Classifier, LearningSet
-from microdash.core.classifiers.rules import Rule
+from microdash.core.classifiers.base import Classifier
+from microdash.core.pipeline import LearningSet, Rule
 from microdash.core.selection import CRITERIA
 
 _MOST_GENES = 4
@@ -18,6 +18,8 @@ def _bins(x: np.ndarray, genes: np.ndarray, medians: np.ndarray) -> np.ndarray:
 
 @dataclass
 class HistogramRule(Rule):
+    kind = "histogram"
+
     genes: np.ndarray
     medians: np.ndarray
     bin_shares: np.ndarray  # bins x classes

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from microdash.core.classifiers.base import Classifier, LearningSet
-from microdash.core.classifiers.rules import Rule
+from microdash.core.classifiers.base import Classifier
 from microdash.core.kernels.compiling import kernel
 from microdash.core.kernels.nearest import find_nearest
+from microdash.core.pipeline import LearningSet, Rule
 
 FAMILY = "Nearest neighbours"
 _LARGEST_K = 21
@@ -15,6 +15,7 @@ _LARGEST_K = 21
 
 @dataclass
 class NeighbourRule(Rule):
+    kind = "neighbours"
     holds_samples = True
 
     points: np.ndarray  # the learning set, as `_positions` places it
@@ -41,7 +42,12 @@ def _rule(learn: LearningSet, k: int, by_correlation: bool) -> NeighbourRule:
     return NeighbourRule(points, learn.y, origin, learn.classes, min(k, len(points)), by_correlation)
 
 
-class NearestNeighbours(Classifier):
+class _Neighbours(Classifier):
+    def memory(self, samples: int, genes: int, classes: int) -> float:
+        return super().memory(samples, genes, classes) + 8.0 * samples**2
+
+
+class NearestNeighbours(_Neighbours):
     """The most correlated samples vote; their number k is tuned in the learning set."""
 
     id, title, family, position, effort = "knn", "Nearest neighbours", FAMILY, 50, 5
@@ -59,7 +65,7 @@ class NearestNeighbours(Classifier):
         return rule
 
 
-class OneNeighbour(Classifier):
+class OneNeighbour(_Neighbours):
     """Calls the class of the nearest sample, by Euclidean distance."""
 
     id, title, family, position = "1nn", "1 neighbour", FAMILY, 140
@@ -68,7 +74,7 @@ class OneNeighbour(Classifier):
         return _rule(learn, 1, by_correlation=False)
 
 
-class ThreeNeighbours(Classifier):
+class ThreeNeighbours(_Neighbours):
     """The three nearest samples vote, by Euclidean distance."""
 
     id, title, family, position = "3nn", "3 neighbours", FAMILY, 150
@@ -87,7 +93,7 @@ def _positions(x: np.ndarray, origin: np.ndarray, by_correlation: bool) -> np.nd
 
 @kernel
 def _add_vote(tally: np.ndarray, label: int, place: int) -> None:
-    # A class's nearest member brings a trifle more, which settles ties.
+    # A class's nearest member counts for a tiny bit more, which settles ties.
     tally[label] += 1 + (1e-9 / (1 + place) if tally[label] == 0 else 0)
 
 

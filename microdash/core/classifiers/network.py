@@ -4,9 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from microdash.core.classifiers.base import Classifier, LearningSet, gene_scales
+from microdash.core.classifiers.base import Classifier, gene_scales
 from microdash.core.classifiers.rules import LikelihoodRule
 from microdash.core.kernels.compiling import kernel
+from microdash.core.pipeline import LearningSet
+from microdash.core.turns import out_of_turn
 
 _HIDDEN_NODES = 4
 _STEPS = 100
@@ -16,6 +18,8 @@ _LEARNED = 0.01  # the mean probability left to wrong classes at which training 
 
 @dataclass
 class NetworkRule(LikelihoodRule):
+    kind = "network"
+
     centre: np.ndarray
     scale: np.ndarray
     inner: np.ndarray  # hidden nodes x (genes + bias)
@@ -40,7 +44,8 @@ class NeuralNetwork(Classifier):
         rng = np.random.default_rng(learn.seed)
         inner = rng.normal(0, inputs.shape[1] ** -0.5, (_HIDDEN_NODES, inputs.shape[1]))
         outer = rng.normal(0, 0.5, (learn.classes, _HIDDEN_NODES + 1))
-        _descend(inputs, learn.y, inner, outer)
+        with out_of_turn():
+            _descend(inputs, learn.y, inner, outer)
         return NetworkRule(centre, scale, inner, outer)
 
 

@@ -3,16 +3,16 @@
 from typing import Any, Literal
 
 import numpy as np
-import sklearn
 
-from microdash.core.classifiers.base import Classifier, LearningSet, gene_scales
+from microdash.core.classifiers.base import Classifier, gene_scales
 from microdash.core.classifiers.rules import LinearRule
+from microdash.core.pipeline import LearningSet
+from microdash.core.pipeline.tuning import Tunable
 
-_COSTS = (0.01, 0.1, 1.0, 10.0)
 
-
-class _Penalised(Classifier):
+class _Penalised(Classifier, Tunable):
     family, effort = "Others", 100
+    tunes, grid = "cost", (0.01, 0.1, 1.0, 10.0)
 
     def __init__(self, cost: float | Literal["cv"] = 1.0, random_state: int | None = None) -> None:
         self.cost, self.random_state = cost, random_state
@@ -21,21 +21,12 @@ class _Penalised(Classifier):
         raise NotImplementedError
 
     def train(self, learn: LearningSet) -> LinearRule:
-        if self.cost != "cv":
-            return self._train(learn, float(self.cost))
-        errors = learn.tuning_errors(
-            lambda inner, x: np.array([self._train(inner, cost).scores(x).argmax(1) for cost in _COSTS])
-        )
-        cost = _COSTS[errors.argmin()]
-        rule = self._train(learn, cost)
-        rule.tuned["cost"] = cost
-        return rule
+        import sklearn  # slow to import, and rarely needed
 
-    def _train(self, learn: LearningSet, cost: float) -> LinearRule:
         centre, scale = gene_scales(learn.x)
         balance = len(learn.y) / learn.classes / np.bincount(learn.y)[learn.y]
         with sklearn.config_context(skip_parameter_validation=True, assume_finite=True):
-            solved = self._solver(cost).fit((learn.x - centre) / scale, learn.y, sample_weight=balance)
+            solved = self._solver(float(self.cost)).fit((learn.x - centre) / scale, learn.y, sample_weight=balance)
         weights, offsets = (solved.coef_ / scale).T, solved.intercept_
         if learn.classes == 2:  # scikit-learn then gives one score, for the second class
             weights, offsets = weights * (-0.5, 0.5), offsets * (-0.5, 0.5)
@@ -48,7 +39,7 @@ class LinearSVM(_Penalised):
     id, title, position = "svm", "Linear SVM", 200
 
     def _solver(self, cost: float) -> Any:
-        from sklearn.svm import LinearSVC  # slow to import, and rarely needed
+        from sklearn.svm import LinearSVC
 
         # The dual solver draws from one generator for all threads, so its results would depend on timing.
         return LinearSVC(C=cost, dual=False, random_state=0)
@@ -60,6 +51,6 @@ class PenalisedLogistic(_Penalised):
     id, title, position = "logistic", "Logistic regression", 210
 
     def _solver(self, cost: float) -> Any:
-        from sklearn.linear_model import LogisticRegression  # slow to import, and rarely needed
+        from sklearn.linear_model import LogisticRegression
 
         return LogisticRegression(C=cost, max_iter=1000)

@@ -1,33 +1,26 @@
-"""What training gives: a rule made of plain arrays, which can be saved without pickle."""
+"""Rules that several classifiers give."""
 
-from dataclasses import dataclass, field
-from typing import ClassVar
+from dataclasses import dataclass
 
 import numpy as np
 
+from microdash.core.kernels.compiling import kernel
+from microdash.core.pipeline import Rule
 
-@dataclass
-class Rule:
-    kinds: ClassVar[dict[str, type["Rule"]]] = {}
-    holds_samples: ClassVar[bool] = False  # whether training samples' values can be read from it
 
-    tuned: dict[str, float] = field(default_factory=dict, kw_only=True)  # what training chose or measured
-    note: str = field(default="", kw_only=True)  # a fallback that changed the method
-
-    def __init_subclass__(cls) -> None:
-        Rule.kinds[cls.__name__] = cls
-
-    def scores(self, x: np.ndarray) -> np.ndarray:
-        """Samples by classes; the highest score is the call."""
-        raise NotImplementedError
-
-    def shares(self, scores: np.ndarray) -> np.ndarray:
-        """Scores as shares of the vote, which sum to 1."""
-        return scores
-
-    def hyperplane(self) -> tuple[np.ndarray, float] | None:
-        """(w, b) if this is a two-class rule that calls the second class where x @ w + b > 0."""
-        return None
+@kernel
+def softmax(scores: np.ndarray) -> np.ndarray:
+    shares = np.empty(scores.shape)
+    for i in range(len(scores)):
+        highest, total = -np.inf, 0.0
+        for k in range(scores.shape[1]):
+            highest = max(highest, scores[i, k])
+        for k in range(scores.shape[1]):
+            shares[i, k] = np.exp(scores[i, k] - highest)
+            total += shares[i, k]
+        for k in range(scores.shape[1]):
+            shares[i, k] /= total
+    return shares
 
 
 @dataclass
@@ -35,18 +28,19 @@ class LikelihoodRule(Rule):
     """Scores are log likelihoods, so shares are posterior probabilities under equal priors."""
 
     def shares(self, scores: np.ndarray) -> np.ndarray:
-        odds = np.exp(scores - scores.max(1, keepdims=True))
-        return odds / odds.sum(1, keepdims=True)
+        return softmax(scores)
 
 
 @dataclass
 class LinearRule(LikelihoodRule):
+    kind = "linear"
+
     centre: np.ndarray
     weights: np.ndarray  # genes x classes
     offsets: np.ndarray
 
     def scores(self, x: np.ndarray) -> np.ndarray:
-        return np.dot(x - self.centre, self.weights) + self.offsets
+        return _linear_scores(x, self.centre, np.ascontiguousarray(self.weights.T), self.offsets)
 
     def hyperplane(self) -> tuple[np.ndarray, float] | None:
         if len(self.offsets) != 2:
@@ -55,9 +49,13 @@ class LinearRule(LikelihoodRule):
         return normal, self.offsets[1] - self.offsets[0] - self.centre @ normal
 
 
-@dataclass
-class OnlyClass(Rule):
-    """What a learning set with a single class teaches."""
-
-    def scores(self, x: np.ndarray) -> np.ndarray:
-        return np.ones((len(x), 1))
+@kernel
+def _linear_scores(x: np.ndarray, centre: np.ndarray, weights: np.ndarray, offsets: np.ndarray) -> np.ndarray:
+    scores = np.empty((len(x), len(weights)))
+    for i in range(len(x)):
+        for k in range(len(weights)):
+            total = 0.0
+            for g in range(len(centre)):
+                total += (x[i, g] - centre[g]) * weights[k, g]
+            scores[i, k] = total + offsets[k]
+    return scores

@@ -1,12 +1,15 @@
 """Nearest shrunken centroids (PAM)."""
 
+from dataclasses import dataclass
+from typing import Literal
+
 import numpy as np
 
-from microdash.core.classifiers.base import Classifier, LearningSet
+from microdash.core.classifiers.base import Classifier
 from microdash.core.classifiers.discriminant import FAMILY, floored, nearest_mean_rule
 from microdash.core.classifiers.rules import LinearRule
-
-_CANDIDATES = 20
+from microdash.core.pipeline import LearningSet, Rule
+from microdash.core.pipeline.tuning import Tunable
 
 
 class _Centroids:
@@ -19,32 +22,41 @@ class _Centroids:
         self.centre = moments.sizes @ moments.means / len(learn.y)
         self.errors = np.sqrt(1 / moments.sizes - 1 / len(learn.y))[:, None] * deviations
         self.t = (moments.means - self.centre) / self.errors
+        self.largest = float(np.abs(self.t).max())
 
-    def offsets(self, shrinkages: np.ndarray) -> np.ndarray:
-        """Shrinkages by classes by genes."""
-        limit = shrinkages[:, None, None]
+    def offsets(self, shares: np.ndarray) -> np.ndarray:
+        """For each share of the largest t that is shrunk away: the class means, less the overall mean."""
+        limit = self.largest * shares[:, None, None]
         return (self.t - np.clip(self.t, -limit, limit)) * self.errors
 
-    def calls(self, shrinkages: np.ndarray, x: np.ndarray) -> np.ndarray:
-        offsets = self.offsets(shrinkages)
-        weights = offsets / self.variances
-        return (weights @ (x - self.centre).T - 0.5 * np.vecdot(offsets, weights)[..., None]).argmax(1)
+
+@dataclass
+class _EveryShrinkage(Rule):
+    centroids: _Centroids
+    grid: np.ndarray
+
+    def scores(self, x: np.ndarray) -> np.ndarray:
+        offsets = self.centroids.offsets(self.grid)
+        weights = offsets / self.centroids.variances
+        return (x - self.centroids.centre) @ weights.mT - 0.5 * np.vecdot(offsets, weights)[:, None]
 
 
-class ShrunkenCentroids(Classifier):
+class ShrunkenCentroids(Classifier, Tunable):
     """Diagonal LDA whose class means shrink toward each other, by a tuned amount (PAM)."""
 
-    id, title, family, position, effort = "pam", "Shrunken centroids", FAMILY, 190, 40
+    id, title, family, position, effort = "pam", "Shrunken centroids", FAMILY, 190, 10
+    tunes, grid = "shrinkage", tuple(step / 20 for step in reversed(range(20)))  # so the fewest genes win a tie
 
-    def __init__(self, random_state: int | None = None) -> None:
-        self.random_state = random_state
+    def __init__(self, shrinkage: float | Literal["cv"] = "cv", random_state: int | None = None) -> None:
+        """`shrinkage` is a share of the largest t statistic, which would leave no gene."""
+        self.shrinkage, self.random_state = shrinkage, random_state
 
     def train(self, learn: LearningSet) -> LinearRule:
         centroids = _Centroids(learn)
-        # Strongest first, so that the fewest genes win among equals.
-        shrinkages = np.abs(centroids.t).max() * np.arange(_CANDIDATES)[::-1] / _CANDIDATES
-        best = learn.tuning_errors(lambda inner, x: _Centroids(inner).calls(shrinkages, x)).argmin()
-        offsets = centroids.offsets(shrinkages[[best]])[0]
+        offsets = centroids.offsets(np.array([self.shrinkage]))[0]
         rule = nearest_mean_rule(centroids.centre, offsets, offsets / centroids.variances, centroids.note)
-        rule.tuned["shrinkage"] = shrinkages[best]
+        rule.tuned["shrinkage"] = float(self.shrinkage) * centroids.largest
         return rule
+
+    def train_grid(self, learn: LearningSet) -> Rule:
+        return _EveryShrinkage(_Centroids(learn), np.array(self.grid))

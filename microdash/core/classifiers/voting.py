@@ -1,19 +1,21 @@
 """What all tree ensembles share: the weighted vote."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
-from microdash.core.classifiers.base import Classifier, LearningSet
-from microdash.core.classifiers.rules import Rule
+from microdash.core.classifiers.stacking import StackedClassifier
 from microdash.core.kernels.compiling import kernel
+from microdash.core.pipeline import LearningSet, Rule
 from microdash.core.randomness import new_stream, uniform
 from microdash.core.trees.nodes import Nodes, find_leaves, trimmed
 
 
 @dataclass
 class ForestRule(Rule):
+    kind = "forest"
+
     gene: np.ndarray
     threshold: np.ndarray
     left: np.ndarray
@@ -25,33 +27,40 @@ class ForestRule(Rule):
     @classmethod
     def of(cls, nodes: Nodes, learn: LearningSet, weights: np.ndarray | None = None) -> Self:
         gene, threshold, left, label, roots = trimmed(nodes)
-        if weights is None or not weights.any():
-            weights = np.ones(len(roots) - 1)
-        return cls(gene, threshold, left, label, roots, weights / weights.sum(), tie_breaks(learn.classes, learn.seed))
+        total = 0 if weights is None else weights.sum()
+        shares = weights / total if weights is not None and total else np.full(len(roots) - 1, 1 / (len(roots) - 1))
+        return cls(gene, threshold, left, label, roots, shares, tie_breaks(learn.classes, learn.seed))
 
     def scores(self, x: np.ndarray) -> np.ndarray:
-        nodes = Nodes(self.gene, self.threshold, self.left, self.label, self.roots)
+        nodes = self.gene, self.threshold, self.left, self.label, self.roots  # a plain tuple is passed faster
         return _tally(nodes, self.weights, self.tie_breaks, x)
 
 
-class Ensemble(Classifier):
+class Ensemble(StackedClassifier):
     family, effort = "Tree ensembles", 30
 
     def __init__(self, trees: int = 50, random_state: int | None = None) -> None:
         self.trees, self.random_state = trees, random_state
 
+    def rule(self, grown: Any, learn: LearningSet) -> ForestRule:
+        return ForestRule.of(grown, learn)
+
+    def memory(self, samples: int, genes: int, classes: int) -> float:
+        return super().memory(samples, genes, classes) + 40.0 * samples * self.trees
+
 
 @kernel
 def tie_breaks(classes: int, seed: int) -> np.ndarray:
-    """A random trifle for each class. Drawn in training, so that a call does not depend on the other samples."""
-    stream, trifles = new_stream(~seed), np.empty(classes)
+    """A tiny random head start for each class. It is drawn in training, so that no call depends on other samples."""
+    stream, head_starts = new_stream(~seed), np.empty(classes)
     for k in range(classes):
-        trifles[k] = 1e-10 * uniform(stream)
-    return trifles
+        head_starts[k] = 1e-10 * uniform(stream)
+    return head_starts
 
 
 @kernel
-def _tally(nodes: Nodes, weights: np.ndarray, start: np.ndarray, x: np.ndarray) -> np.ndarray:
+def _tally(arrays: Any, weights: np.ndarray, start: np.ndarray, x: np.ndarray) -> np.ndarray:
+    nodes = Nodes(*arrays)
     votes, leaves = np.empty((len(x), len(start))), np.empty(len(x), np.int64)
     for i in range(len(x)):
         for k in range(len(start)):

@@ -1,15 +1,15 @@
 """Error estimators. Each says what to measure on which learning sets, and how to make one figure of that."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 import numpy as np
 
+from microdash.core.pipeline import Pipeline, Plan, Samples, Trial, trials
 from microdash.core.randomness import generator, seeds
 from microdash.core.registry import Registry
 from microdash.core.resampling import Design
-from microdash.core.training import Fitted, Labelled, Method
 
 Scheme = Literal["all", "holdout", "loo", "cv", "bootstrap"]
 
@@ -20,62 +20,77 @@ class Resampling(NamedTuple):
     resamples: int = 100
     test_share: float = 1 / 3
 
-    def plan(self, scheme: Scheme, design: Design, seed: int) -> np.ndarray:
-        """Learning sets by samples: how often each sample is in each."""
-        if scheme == "all":
-            return np.ones((1, len(design.y)), np.int64)
-        if scheme == "loo":
-            return 1 - design.leave_one_out()
+    def plan(self, scheme: Scheme, design: Design, seed: int) -> Plan:
         rng = generator(seed, scheme)
-        if scheme == "holdout":
-            return 1 - design.splits(1, self.test_share, rng)
-        if scheme == "cv":
-            return 1 - design.folds(self.folds, rng, self.repeats)
-        return design.balanced_bootstrap(self.resamples, rng)
+        if scheme in ("all", "bootstrap"):  # these also call the samples that they learned
+            everyone = np.ones((1, len(design.y)), bool)
+            learned = everyone if scheme == "all" else design.balanced_bootstrap(self.resamples, rng)
+            tested = np.broadcast_to(everyone, learned.shape)
+        else:
+            if scheme == "loo":
+                tested = design.leave_one_out()
+            else:
+                tested = (
+                    design.folds(self.folds, rng, self.repeats)
+                    if scheme == "cv"
+                    else design.splits(1, self.test_share, rng)
+                )
+            learned = ~tested
+        return Plan(learned, tested, np.array(seeds(seed, scheme, len(tested)))[:, None])
 
 
-class Trial(NamedTuple):
-    """A method fitted to one learning set."""
-
-    fitted: Fitted
-    inputs: np.ndarray  # of every sample
-    y: np.ndarray
-    drawn: np.ndarray
-    seed: int
+def mistakes(trial: Trial, y: np.ndarray) -> np.ndarray:
+    return trial.calls != y[trial.test]
 
 
 class Probe(NamedTuple):
-    """A number for each sample, measured on each learning set of a scheme."""
+    """A loss for each tested sample, measured on each learning set of a scheme."""
 
     scheme: Scheme
-    measure: Callable[[Trial], np.ndarray]
+    measure: Callable[[Trial, np.ndarray], np.ndarray] = mistakes  # it gets the labels of all samples
+    counts: Literal["left_out", "once", "as_drawn"] = "left_out"  # how often a sample counts
 
     @property
     def name(self) -> str:
-        return f"{self.scheme}_{self.measure.__name__}"
+        return f"{self.scheme}_{self.measure.__name__}_{self.counts}"
+
+    def weights(self, plan: Plan) -> np.ndarray:
+        if self.counts == "left_out":
+            return plan.learned == 0
+        return plan.tested if self.counts == "once" else plan.learned
 
 
-def calls(trial: Trial) -> np.ndarray:
-    return trial.fitted.calls(trial.inputs)
+def measure(samples: Samples, pipeline: Pipeline, probes: Sequence[Probe], plan: Plan) -> dict[str, np.ndarray]:
+    """For each probe, a row for each sample that counted: its position, its summed loss, and how often it counted."""
+    losses = {probe.measure: np.zeros(plan.tested.shape) for probe in probes}
+    for trial in trials([pipeline], samples, plan):
+        for function, found in losses.items():
+            found[trial.split][trial.test] = function(trial, samples.y)
+    sums = {}
+    for probe in probes:
+        weights = probe.weights(plan)
+        rows = np.column_stack([np.arange(len(samples.y)), (losses[probe.measure] * weights).sum(0), weights.sum(0)])
+        sums[probe.name] = rows[rows[:, 2] > 0]
+    return sums
 
 
 @dataclass(frozen=True)
 class Evidence:
     y: np.ndarray
     weights: np.ndarray  # of the samples; they sum to 1, and make the estimate plain or balanced
-    plans: dict[Scheme, np.ndarray]
-    measured: dict[str, np.ndarray]  # by probe: learning sets x samples
+    measured: dict[str, np.ndarray]  # the rows from `measure`, of all chunks
 
-    def wrong(self, scheme: Scheme) -> np.ndarray:
-        return self.measured[Probe(scheme, calls).name] != self.y
+    def sums(self, probe: Probe) -> tuple[np.ndarray, np.ndarray]:
+        """For each sample: its summed loss, and how often it counted."""
+        samples, losses, counts = self.measured[probe.name].T
+        positions = samples.astype(np.int64)
+        return np.bincount(positions, losses, len(self.y)), np.bincount(positions, counts, len(self.y))
 
-    def left_out(self, scheme: Scheme) -> np.ndarray:
-        return self.plans[scheme] == 0
+    def pooled(self, losses: np.ndarray, counts: np.ndarray) -> float:
+        return float(losses @ self.weights / (counts @ self.weights)) if counts.any() else np.nan
 
-    def mean(self, losses: np.ndarray, counted: np.ndarray | None = None) -> float:
-        """Pooled over learning sets and samples."""
-        weights = self.weights * (np.ones(losses.shape) if counted is None else counted)
-        return float((losses * weights).sum() / weights.sum()) if weights.any() else np.nan
+    def mean(self, probe: Probe) -> float:
+        return self.pooled(*self.sums(probe))
 
 
 Formula = Callable[[Evidence], float]
@@ -95,15 +110,13 @@ class Estimator:
         """Whether it chooses genes again without the samples that it scores."""
         return any(probe.scheme != "all" for probe in self.probes)
 
-    def estimate(self, data: Labelled, method: Method, resampling: Resampling, seed: int) -> float:
-        """In one go. A study makes the same measurements in chunks."""
-        design = Design(data.y, data.groups)
-        plans = {probe.scheme: resampling.plan(probe.scheme, design, seed) for probe in self.probes}
+    def estimate(self, samples: Samples, pipeline: Pipeline, resampling: Resampling, seed: int) -> float:
+        """The plain error, for samples so few that the work need not be cut into chunks."""
+        design = samples.design
         measured: dict[str, np.ndarray] = {}
-        for probe in self.probes:
-            plan = plans[probe.scheme]
-            measured |= measure(data, method, [probe], plan, seeds(seed, probe.scheme, len(plan)))
-        return self.formula(Evidence(data.y, np.full(len(data.y), 1 / len(data.y)), plans, measured))
+        for scheme, probes in by_scheme([self]).items():
+            measured |= measure(samples, pipeline, probes, resampling.plan(scheme, design, seed))
+        return self.formula(Evidence(samples.y, np.full(len(samples.y), 1 / len(samples.y)), measured))
 
 
 ESTIMATORS: Registry[Estimator] = Registry("error estimator", __name__)
@@ -119,13 +132,9 @@ def estimator(id: str, title: str, position: int, *probes: Probe) -> Callable[[F
     return register
 
 
-def measure(
-    data: Labelled, method: Method, probes: list[Probe], plan: np.ndarray, fit_seeds: Iterable[int]
-) -> dict[str, np.ndarray]:
-    """Fit the method, selection included, to each learning set of `plan`, and probe it."""
-    everyone, found = np.arange(len(data.y)), np.empty((len(probes), *plan.shape))
-    for row, (drawn, seed) in enumerate(zip(plan, fit_seeds, strict=True)):
-        trial = Trial(*data.learner(everyone.repeat(drawn)).fit(method, seed), data.y, drawn, seed)
-        for position, probe in enumerate(probes):
-            found[position, row] = probe.measure(trial)
-    return {probe.name: values for probe, values in zip(probes, found, strict=True)}
+def by_scheme(estimators: Sequence[Estimator]) -> dict[Scheme, list[Probe]]:
+    """What the estimators need measured, so that they share their learning sets."""
+    probes: dict[Scheme, list[Probe]] = {}
+    for probe in dict.fromkeys(probe for estimator in estimators for probe in estimator.probes):
+        probes.setdefault(probe.scheme, []).append(probe)
+    return probes

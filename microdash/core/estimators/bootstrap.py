@@ -2,20 +2,28 @@
 
 import numpy as np
 
-from microdash.core.estimators import Evidence, Probe, calls, estimator
-from microdash.core.estimators.counting import resubstitution
+from microdash.core.estimators import Evidence, Probe, estimator
+from microdash.core.estimators.counting import APPARENT, resubstitution
+from microdash.core.pipeline import Trial
 
 WEIGHT = 0.632  # the chance that a bootstrap sample holds a given sample
-_RESAMPLED, _WHOLE = Probe("bootstrap", calls), Probe("all", calls)
 
 
-@estimator("b632plus", ".632+ bootstrap", 30, _RESAMPLED, _WHOLE)
+def call(trial: Trial, y: np.ndarray) -> np.ndarray:
+    return trial.calls
+
+
+_LEFT_OUT, _CALLED = Probe("bootstrap"), Probe("all", call, "once")
+_EVERYONE, _AS_DRAWN = Probe("bootstrap", counts="once"), Probe("bootstrap", counts="as_drawn")
+
+
+@estimator("b632plus", ".632+ bootstrap", 30, _LEFT_OUT, APPARENT, _CALLED)
 def point_632_plus(evidence: Evidence) -> float:
     """The .632 bootstrap, with less weight on resubstitution the more the rule overfits."""
-    apparent, left_out = resubstitution(evidence), evidence.left_out("bootstrap")
+    apparent, (wrong, times) = resubstitution(evidence), evidence.sums(_LEFT_OUT)
     # Efron and Tibshirani average within each sample first.
-    held_out = evidence.mean(evidence.wrong("bootstrap"), left_out / np.maximum(left_out.sum(0), 1))
-    called = evidence.measured[_WHOLE.name][0]
+    held_out = evidence.pooled(wrong / np.maximum(times, 1), times > 0)
+    called, _ = evidence.sums(_CALLED)
     no_information = 1 - sum(
         evidence.weights[evidence.y == k].sum() * evidence.weights[called == k].sum() for k in np.unique(evidence.y)
     )
@@ -25,20 +33,19 @@ def point_632_plus(evidence: Evidence) -> float:
     return (1 - WEIGHT) * apparent + WEIGHT * held_out + extra
 
 
-@estimator("b0", "Zero bootstrap", 40, _RESAMPLED)
+@estimator("b0", "Zero bootstrap", 40, _LEFT_OUT)
 def zero(evidence: Evidence) -> float:
     """The error on the samples that each resample left out; pessimistic."""
-    return evidence.mean(evidence.wrong("bootstrap"), evidence.left_out("bootstrap"))
+    return evidence.mean(_LEFT_OUT)
 
 
-@estimator("b632", ".632 bootstrap", 70, _RESAMPLED, _WHOLE)
+@estimator("b632", ".632 bootstrap", 70, _LEFT_OUT, APPARENT)
 def point_632(evidence: Evidence) -> float:
     """A blend of the zero bootstrap and resubstitution; optimistic when the rule overfits."""
     return (1 - WEIGHT) * resubstitution(evidence) + WEIGHT * zero(evidence)
 
 
-@estimator("bbc", "Bias-corrected bootstrap", 80, _RESAMPLED, _WHOLE)
+@estimator("bbc", "Bias-corrected bootstrap", 80, _EVERYONE, _AS_DRAWN, APPARENT)
 def bias_corrected(evidence: Evidence) -> float:
     """Resubstitution plus its optimism in the resamples; optimistic when the rule overfits."""
-    wrong = evidence.wrong("bootstrap")
-    return resubstitution(evidence) + evidence.mean(wrong) - evidence.mean(wrong, evidence.plans["bootstrap"])
+    return resubstitution(evidence) + evidence.mean(_EVERYONE) - evidence.mean(_AS_DRAWN)

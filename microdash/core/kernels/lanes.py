@@ -18,10 +18,15 @@ from numba.extending import lower_builtin, models, register_model, type_callable
 from microdash.core.kernels.compiling import kernel
 
 WIDTH = 16
+WIDE = 2 * WIDTH  # for long sums: more run side by side, so that none waits for its own last addition
 
 
 def load(array: np.ndarray, index: Any) -> Any:
     """`array[index]`, where the last axis has WIDTH entries."""
+
+
+def load_wide(array: np.ndarray, index: Any) -> Any:
+    """As `load`, where the last axis has WIDE entries."""
 
 
 def store(array: np.ndarray, index: Any, lanes: Any) -> Any:
@@ -30,6 +35,10 @@ def store(array: np.ndarray, index: Any, lanes: Any) -> Any:
 
 def spread(number: Any) -> Any:
     """The same number in every lane."""
+
+
+def spread_wide(number: Any) -> Any:
+    """As `spread`, for WIDE lanes."""
 
 
 def where(condition: Any, then: Any, otherwise: Any) -> Any:
@@ -42,6 +51,10 @@ def lesser(a: Any, b: Any) -> Any:
 
 def greater(a: Any, b: Any) -> Any:
     """As `np.maximum`."""
+
+
+def as_single(lanes: Any) -> Any:
+    """Whole numbers as floats of single precision."""
 
 
 def root(lanes: Any) -> Any:
@@ -58,15 +71,15 @@ def aligned(rows: int, blocks: int, dtype: Any) -> np.ndarray:
 
 
 class Lanes(types.Type):
-    def __init__(self, dtype: Any) -> None:
-        self.dtype = dtype
-        super().__init__(name=f"Lanes({dtype})")
+    def __init__(self, dtype: Any, width: int = WIDTH) -> None:
+        self.dtype, self.width = dtype, width
+        super().__init__(name=f"Lanes({dtype}, {width})")
 
 
 @register_model(Lanes)
 class _LanesModel(models.PrimitiveModel):
     def __init__(self, manager: Any, lanes: Lanes) -> None:
-        super().__init__(manager, lanes, ir.VectorType(manager.lookup(lanes.dtype).get_value_type(), WIDTH))
+        super().__init__(manager, lanes, ir.VectorType(manager.lookup(lanes.dtype).get_value_type(), lanes.width))
 
 
 def _define(function: Any, typer: Callable[..., Any], emit: Callable[..., Any], *signatures: tuple[Any, ...]) -> None:
@@ -80,28 +93,35 @@ def _as_lanes(context: Any, builder: Any, value: Any, kind: Any, lanes: Lanes) -
         return value
     vector = ir.Constant(context.get_value_type(lanes), ir.Undefined)
     first = builder.insert_element(vector, context.cast(builder, value, kind, lanes.dtype), cgutils.int32_t(0))
-    return builder.shuffle_vector(first, vector, ir.Constant(ir.VectorType(cgutils.int32_t, WIDTH), None))
+    return builder.shuffle_vector(first, vector, ir.Constant(ir.VectorType(cgutils.int32_t, lanes.width), None))
 
 
 def _first_lanes(*kinds: Any) -> Any:
     return next((kind for kind in kinds if isinstance(kind, Lanes)), None)
 
 
-def _address(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+def _address(context: Any, builder: Any, signature: Any, args: Any, lanes: Lanes) -> Any:
     kind, index_kinds = signature.args[:2]
     array = context.make_array(kind)(context, builder, args[0])
     parts = zip(cgutils.unpack_tuple(builder, args[1]), index_kinds, strict=True)
     index = [context.cast(builder, part, part_kind, types.intp) for part, part_kind in parts]
-    pointer = cgutils.get_item_pointer(context, builder, kind, array, [*index, cgutils.intp_t(0)])
-    return builder.bitcast(pointer, context.get_value_type(Lanes(kind.dtype)).as_pointer())
+    vectors = context.get_value_type(lanes).as_pointer()
+    if kind.layout != "C":
+        start = cgutils.get_item_pointer(context, builder, kind, array, [*index, cgutils.intp_t(0)])
+        return builder.bitcast(start, vectors)
+    # Counting in whole vectors spares a multiplication by the last axis, whose length LLVM does not know.
+    place = index[0]
+    for part, length in zip(index[1:], cgutils.unpack_tuple(builder, array.shape)[1:], strict=False):
+        place = builder.add(builder.mul(place, length), part)
+    return builder.gep(builder.bitcast(array.data, vectors), [place])
 
 
 def _emit_load(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    return builder.load(_address(context, builder, signature, args), align=4)
+    return builder.load(_address(context, builder, signature, args, signature.return_type), align=4)
 
 
 def _emit_store(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    builder.store(args[2], _address(context, builder, signature, args), align=4)
+    builder.store(args[2], _address(context, builder, signature, args, signature.args[2]), align=4)
     return context.get_dummy_value()
 
 
@@ -114,23 +134,30 @@ def _emit_where(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     return builder.select(args[0], then, otherwise)
 
 
+def _emit_as_single(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    return builder.sitofp(args[0], context.get_value_type(signature.return_type))
+
+
 def _emit_root(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    name = f"llvm.sqrt.v{WIDTH}f{signature.return_type.dtype.bitwidth}"
+    name = f"llvm.sqrt.v{signature.return_type.width}f{signature.return_type.dtype.bitwidth}"
     function = cgutils.get_or_insert_function(builder.module, ir.FunctionType(args[0].type, [args[0].type]), name)
     return builder.call(function, args)
 
 
 _define(load, lambda array, index: Lanes(array.dtype), _emit_load, (types.Array, types.BaseTuple))
+_define(load_wide, lambda array, index: Lanes(array.dtype, WIDE), _emit_load, (types.Array, types.BaseTuple))
 _define(store, lambda array, index, lanes: types.none, _emit_store, (types.Array, types.BaseTuple, Lanes))
 _define(spread, lambda number: Lanes(number), _emit_spread, (types.Number,))
+_define(spread_wide, lambda number: Lanes(number, WIDE), _emit_spread, (types.Number,))
 _define(where, lambda condition, a, b: _first_lanes(a, b), _emit_where, (Lanes, types.Any, types.Any))
+_define(as_single, lambda lanes: Lanes(types.float32, lanes.width), _emit_as_single, (Lanes,))
 _define(root, lambda lanes: lanes, _emit_root, (Lanes,))
 
 
 def _define_binary(function: Any, build: Callable[..., Any], gives_truth: bool = False) -> None:
     def typer(a: Any, b: Any) -> Any:
         lanes = _first_lanes(a, b)
-        return Lanes(types.boolean) if lanes is not None and gives_truth else lanes
+        return Lanes(types.boolean, lanes.width) if lanes is not None and gives_truth else lanes
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         lanes = _first_lanes(*signature.args)
@@ -144,8 +171,12 @@ def _compare(builder: Any, symbol: str, a: Any, b: Any) -> Any:
     return (builder.icmp_signed if isinstance(a.type.element, ir.IntType) else builder.fcmp_ordered)(symbol, a, b)
 
 
+def _add(builder: Any, a: Any, b: Any) -> Any:
+    return builder.add(a, b) if isinstance(a.type.element, ir.IntType) else builder.fadd(a, b, flags=_FUSE)
+
+
 _FUSE = ("contract",)
-_define_binary(operator.add, lambda builder, a, b: builder.fadd(a, b, flags=_FUSE))
+_define_binary(operator.add, _add)
 _define_binary(operator.sub, lambda builder, a, b: builder.fsub(a, b, flags=_FUSE))
 _define_binary(operator.mul, lambda builder, a, b: builder.fmul(a, b, flags=_FUSE))
 _define_binary(operator.truediv, lambda builder, a, b: builder.fdiv(a, b))

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
-from scipy.optimize import brentq
+import scipy
 from scipy.special import ndtr, ndtri
 
 from microdash.core.estimators.bolstering import cloud_losses
-from microdash.core.training import Fitted, Labelled, Values
+from microdash.core.pipeline import FittedPipeline, Samples
 from microdash.errors import InputError
 
 _TEST_SAMPLES = 4000
@@ -33,16 +33,17 @@ class Population:
 
         other = (-1.0) ** np.arange(genes)
         return cls(
-            brentq(lambda delta: bayes_error(delta) - error, 0, 10) * np.array([[corner, -corner], [other, -other]])
+            scipy.optimize.brentq(lambda delta: bayes_error(delta) - error, 0, 10)
+            * np.array([[corner, -corner], [other, -other]])
         )
 
-    def draw(self, samples: int, rng: np.random.Generator) -> Labelled:
+    def draw(self, samples: int, rng: np.random.Generator) -> Samples:
         """Half from each class."""
         y = np.arange(samples) % 2
         x = self.centres[y, rng.integers(self.centres.shape[1], size=samples)]
-        return Labelled(Values(x + rng.standard_normal(x.shape)), y, np.arange(samples))
+        return Samples.of(x + rng.standard_normal(x.shape), y)
 
-    def true_error(self, fitted: Fitted, rng: np.random.Generator) -> float:
+    def true_error(self, fitted: FittedPipeline, rng: np.random.Generator) -> float:
         if fitted.rule.hyperplane() is None:
             test = self.draw(_TEST_SAMPLES, rng)
             return float((fitted.calls(fitted.inputs(test.values)) != test.y).mean())

@@ -1,7 +1,7 @@
 """The histogram rule on bins that follow a power law, mirrored for the second class."""
 
 import numpy as np
-from scipy.optimize import brentq
+import scipy
 from scipy.special import gammaln, xlogy
 
 from microdash.core.estimators.bootstrap import WEIGHT
@@ -13,7 +13,7 @@ _FOLDS, _REPEATS, _RESAMPLES = 4, 10, 100
 
 
 def joint_probabilities(bins: int, alpha: float) -> np.ndarray:
-    """Bins by classes."""
+    """A row for each bin and a column for each class."""
     law = np.arange(1, bins + 1) ** -float(alpha)
     return np.column_stack([law, law[::-1]]) / (2 * law.sum())
 
@@ -33,7 +33,7 @@ def expected_error(joint: np.ndarray, samples: int) -> float:
 
 
 def solve_alpha(bins: int, samples: int, error: float) -> float:
-    return brentq(lambda alpha: expected_error(joint_probabilities(bins, alpha), samples) - error, 0, 20)
+    return scipy.optimize.brentq(lambda alpha: expected_error(joint_probabilities(bins, alpha), samples) - error, 0, 20)
 
 
 def exact_rms(joint: np.ndarray, samples: int) -> dict[str, float]:
@@ -57,7 +57,7 @@ def exact_rms(joint: np.ndarray, samples: int) -> dict[str, float]:
 
 
 def simulated_deviations(joint: np.ndarray, samples: int, replicates: int, seed: int) -> np.ndarray:
-    """Replicates by SIMULATED: each estimate less the true error."""
+    """Each estimate less the true error: a row for each replicate and a column for each of SIMULATED."""
     cells = np.random.default_rng(seed).choice(joint.size, (replicates, samples), p=joint.ravel())
     return _deviations(cells, joint.ravel(), seed)
 

@@ -1,6 +1,6 @@
-"""From values as read to values to classify. No step here sees a label."""
+"""From values as read to values to classify. Nothing here sees a label."""
 
 from microdash.core.prepare.proposal import propose_recipe
-from microdash.core.prepare.steps import Preparation, Step, prepare
+from microdash.core.prepare.step import Preparation, Prepare
 
-__all__ = ["Preparation", "Step", "prepare", "propose_recipe"]
+__all__ = ["Preparation", "Prepare", "propose_recipe"]

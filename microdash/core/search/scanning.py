@@ -67,7 +67,7 @@ def _least_loss(
     median: float,
     bounds: np.ndarray,
 ) -> None:
-    """The second bound, on the summed loss of each lane."""
+    """Write into `bounds` the least summed loss that each lane's set can have, by bound 2 above."""
     lanes, loss = genes.lanes, spread(0.0)
     for start, stop in ((np.int64(0), genes.first_size), (genes.first_size, len(order))):
         total = spread(1e-300)

@@ -10,6 +10,8 @@ from microdash.core.registry import Registry
 from microdash.limits import MAX_CLASSES
 
 Scorer = Callable[[Moments], list[np.ndarray]]
+# From a score and the classes' sizes, the BSS/WSS that a gene must have at least to reach that score.
+LeastRatio = Callable[[float, np.ndarray], float]
 
 
 @dataclass(frozen=True)
@@ -20,29 +22,37 @@ class Criterion:
     position: int
     scores: Scorer
     classes: range  # the numbers of classes that it suits
+    least_ratio: LeastRatio | None  # with it, screening can rule out most genes; without, all are scored
 
     def choose(self, moments: Moments, count: int) -> np.ndarray:
         """Gene positions, best first. A shorter list is the start of a longer one."""
-        rankings = [best_first(scores, count) for scores in self.scores(moments)]
+        return self.picks(moments, count)[0]
+
+    def picks(self, moments: Moments, count: int) -> tuple[np.ndarray, float]:
+        """As `choose`, with the lowest score for which any of them was picked."""
+        scores = self.scores(moments)
+        rankings = [best_first(own, count) for own in scores]
         if len(rankings) == 1:
-            return rankings[0]
+            return rankings[0], float(scores[0][rankings[0][-1]])
         turns = [iter(ranking.tolist()) for ranking in rankings]
-        chosen: dict[int, None] = {}
+        chosen: dict[int, float] = {}
         for turn in range(len(rankings[0])):
-            chosen[next(gene for gene in turns[turn % len(turns)] if gene not in chosen)] = None
-        return np.array(list(chosen))
+            gene = next(gene for gene in turns[turn % len(turns)] if gene not in chosen)
+            chosen[gene] = scores[turn % len(turns)][gene]
+        return np.array(list(chosen)), float(min(chosen.values()))
 
 
 CRITERIA: Registry[Criterion] = Registry("selection criterion", __name__)
 
 
 def criterion(
-    id: str, title: str, position: int, fewest: int = 2, most: int = MAX_CLASSES
+    id: str, title: str, position: int, fewest: int = 2, most: int = MAX_CLASSES, least_ratio: LeastRatio | None = None
 ) -> Callable[[Scorer], Scorer]:
     """Register a scoring function. Its docstring is its line of help."""
 
     def register(scores: Scorer) -> Scorer:
-        CRITERIA.add(Criterion(id, title, scores.__doc__ or "", position, scores, range(fewest, most + 1)))
+        classes = range(fewest, most + 1)
+        CRITERIA.add(Criterion(id, title, scores.__doc__ or "", position, scores, classes, least_ratio))
         return scores
 
     return register
@@ -50,6 +60,8 @@ def criterion(
 
 def best_first(scores: np.ndarray, count: int) -> np.ndarray:
     """Positions of the highest scores; ties go by position."""
-    cut = max(len(scores) - count, 0)
+    if len(scores) <= 2 * count:
+        return (-scores).argsort(kind="stable")[:count]
+    cut = len(scores) - count
     candidates = np.flatnonzero(scores >= np.partition(scores, cut)[cut])
     return candidates[np.argsort(-scores[candidates], kind="stable")[:count]]

@@ -7,7 +7,12 @@ from microdash.core.moments import Moments
 from microdash.core.selection import criterion
 
 
-@criterion("snr", "Signal to noise", position=40, most=2)
+def _least_ratio(score: float, sizes: np.ndarray) -> float:
+    """WSS is largest, for a given sum of standard deviations, when the larger class has all of that spread."""
+    return max(score, 0) ** 2 * sizes.prod() / sizes.sum() / max(sizes.max() - 1, 1)
+
+
+@criterion("snr", "Signal to noise", position=40, most=2, least_ratio=_least_ratio)
 def signal_to_noise(moments: Moments) -> list[np.ndarray]:
     """Golub's difference of means over the sum of standard deviations; half of the genes from each end."""
     return list(_both_ends(*moments))

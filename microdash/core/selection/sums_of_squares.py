@@ -7,13 +7,18 @@ from microdash.core.moments import Moments
 from microdash.core.selection import criterion
 
 
-@criterion("bss", "BSS/WSS", position=10)
+def _at_least_the_score(score: float, sizes: np.ndarray) -> float:
+    """Pooling classes moves variation from between to within, so no ratio here exceeds the plain one."""
+    return score
+
+
+@criterion("bss", "BSS/WSS", position=10, least_ratio=_at_least_the_score)
 def plain(moments: Moments) -> list[np.ndarray]:
     """Between-class over within-class variation; ranks like the ANOVA F."""
     return [ratio(*moments)]
 
 
-@criterion("smart", "Smarter BSS/WSS", position=20, fewest=3)
+@criterion("smart", "Smarter BSS/WSS", position=20, fewest=3, least_ratio=_at_least_the_score)
 def smarter(moments: Moments) -> list[np.ndarray]:
     """Half of the genes are chosen with the two largest classes pooled, which helps the small ones."""
     if len(moments.sizes) < 3:  # a learning set can lack a class
@@ -22,7 +27,7 @@ def smarter(moments: Moments) -> list[np.ndarray]:
     return [ratio(*moments), ratio(*moments.merged(largest))]
 
 
-@criterion("ovr", "One versus rest", position=30)
+@criterion("ovr", "One versus rest", position=30, least_ratio=_at_least_the_score)
 def one_versus_rest(moments: Moments) -> list[np.ndarray]:
     """The classes take turns to pick the gene that best sets them apart from all others."""
     return list(_ratios_against_rest(*moments))
@@ -30,7 +35,7 @@ def one_versus_rest(moments: Moments) -> list[np.ndarray]:
 
 @kernel
 def _sums(sizes: np.ndarray, means: np.ndarray, squares: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The grand mean less the first class's mean, BSS and WSS."""
+    """For each gene: how far the overall mean lies from the first class's mean, then BSS, then WSS."""
     shift, between, within = np.zeros(means.shape[1]), np.zeros(means.shape[1]), np.zeros(means.shape[1])
     total = sizes.sum()
     for k in range(len(sizes)):

@@ -9,12 +9,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from microdash.core.kernels.compiling import kernel
-from microdash.core.kernels.lanes import WIDTH, aligned, greater, lesser, load, spread, store, where
+from microdash.core.kernels.compiling import inner_kernel, kernel
+from microdash.core.kernels.lanes import WIDTH, aligned, load, store
 from microdash.core.randomness import below
 from microdash.core.trees.nodes import LEAF, Nodes
+from microdash.core.trees.purity import purity_ceilings, score_splits
+from microdash.core.trees.sorting import RUN, sort_lanes
 
 _AS_GOOD = np.float32(1 - 5e-7)  # splits this close to the best differ by rounding only
+_FEW = 24  # of one class: counting around each of more would take longer than sorting
 
 
 class Bench(NamedTuple):
@@ -22,8 +25,9 @@ class Bench(NamedTuple):
 
     keys: np.ndarray  # samples x blocks x WIDTH
     class_bits: int  # a mask
-    sorted_keys: np.ndarray
-    purity: np.ndarray  # of the split after each sorted position; the last row holds each gene's best
+    sorted_keys: np.ndarray  # blocks x rows x WIDTH, so that a block stays in the processor's cache while it is sorted
+    purity: np.ndarray  # of the split after each sorted position
+    best: np.ndarray  # purity of each gene's best split
     reciprocals: np.ndarray
     counts: np.ndarray  # of each class in the node
     spans: np.ndarray  # of each node, in the list of rows
@@ -44,8 +48,9 @@ def new_bench(samples: int, genes: int, classes: int, most_rows: int) -> Bench:
     return Bench(
         aligned(samples, blocks, np.int32),
         class_bits,
-        aligned(most_rows, blocks, np.int32),
-        aligned(most_rows + 1, blocks, np.float32),
+        aligned(blocks, most_rows + RUN, np.int32),
+        aligned(blocks, most_rows, np.float32),
+        aligned(np.int64(1), blocks, np.float32)[0],
         reciprocals,
         np.zeros(classes, np.int64),
         np.empty((2 * most_rows, 2), np.int64),
@@ -59,9 +64,9 @@ def _flip_negatives(bits: Any) -> Any:
     return np.int32(bits ^ ((bits >> 31) & 0x7FFFFFFF))
 
 
-@kernel
+@inner_kernel
 def place(bench: Bench, x: np.ndarray, y: np.ndarray) -> None:
-    """Put samples on the bench."""
+    """Pack each value with its sample's class into a key, for trees to be grown on."""
     keys = bench.keys.reshape(len(bench.keys), -1)
     value_bits = np.int32(~bench.class_bits)
     for i in range(len(x)):
@@ -76,58 +81,7 @@ def _value(key: int) -> float:
     return np.float64(np.int32(_flip_negatives(key)).view(np.float32))
 
 
-@kernel
-def _sort(keys: np.ndarray, size: int, blocks: int) -> None:
-    """Batcher's merge exchange on the first `size` rows, every lane on its own."""
-    top = 1
-    while 2 * top < size:
-        top *= 2
-    stride = top
-    while stride:
-        distance, offset, rest = stride, 0, top
-        while True:
-            i = offset
-            while i + distance < size:
-                for block in range(blocks):
-                    a, b = load(keys, (i, block)), load(keys, (i + distance, block))
-                    store(keys, (i, block), lesser(a, b))
-                    store(keys, (i + distance, block), greater(a, b))
-                i = ((i | stride) + 1) & ~stride | offset  # the next row with the same `stride` bit
-            if rest == stride:
-                break
-            distance, offset, rest = rest - stride, stride, rest // 2
-        stride //= 2
-
-
-@kernel
-def _score_splits(bench: Bench, size: int, blocks: int, min_leaf: int) -> None:
-    """Purity is the sum of squared class counts over size, on both sides: higher where Gini impurity is lower."""
-    keys, purity, reciprocals, class_bits = bench.sorted_keys, bench.purity, bench.reciprocals, bench.class_bits
-    nothing = spread(np.float32(0))
-    for block in range(blocks):
-        started = False
-        for k in range(len(bench.counts)):
-            total = np.float32(bench.counts[k])
-            if total == 0:
-                continue
-            left = nothing
-            for i in range(size - 1):
-                left = where((load(keys, (i, block)) & class_bits) == k, left + 1, left)
-                right = total - left
-                so_far = load(purity, (i, block)) if started else nothing
-                so_far = so_far + left * left * reciprocals[i + 1] + right * right * reciprocals[size - 1 - i]
-                store(purity, (i, block), so_far)
-            started = True
-        best = nothing
-        for i in range(min_leaf - 1, size - min_leaf):
-            apart = load(keys, (i, block)) < (load(keys, (i + 1, block)) & ~class_bits)
-            score = where(apart, load(purity, (i, block)), nothing)
-            store(purity, (i, block), score)
-            best = greater(best, score)
-        store(purity, (len(purity) - 1, block), best)
-
-
-@kernel
+@inner_kernel
 def _draw_best(scores: np.ndarray, stream: np.ndarray) -> int:
     """One of the positions with the highest score, at random; -1 if no score is positive."""
     best = np.float32(0)
@@ -146,14 +100,69 @@ def _draw_best(scores: np.ndarray, stream: np.ndarray) -> int:
     return position
 
 
-@kernel
+@inner_kernel
+def _put_rare_first(bench: Bench, rows: np.ndarray) -> int:
+    """If the node has two classes and few of one, reorder `rows` so that those come first and count them; else 0."""
+    counts, present, rarest = bench.counts, 0, 0
+    for k in range(len(counts)):
+        if counts[k]:
+            rarest, present = k if not present or counts[k] < counts[rarest] else rarest, present + 1
+    if present > 2 or counts[rarest] > min(_FEW, (len(rows) - _FEW) // 2):
+        return 0
+    rare = 0
+    for i in range(len(rows)):
+        if bench.keys[rows[i], 0, 0] & bench.class_bits == rarest:
+            rows[i], rows[rare] = rows[rare], rows[i]
+            rare += 1
+    return rare
+
+
+@inner_kernel
+def _score_genes(bench: Bench, rows: np.ndarray, stream: np.ndarray, min_leaf: int, width: int) -> None:
+    """Fill `bench.best` for `width` random genes, or for all. One that cannot be the best may keep its ceiling."""
+    keys, class_bits, sorted_keys, purity, best, reciprocals, counts, _, genes = bench
+    size, blocks, everyone = len(rows), (width + WIDTH - 1) // WIDTH, width == len(genes)
+    for j in range(0 if everyone else width):
+        other = j + below(stream, len(genes) - j)
+        genes[j], genes[other] = genes[other], genes[j]
+        for i in range(size):
+            sorted_keys[j // WIDTH, i, j % WIDTH] = keys[rows[i], genes[j] // WIDTH, genes[j] % WIDTH]
+    scores, first, bar = best.reshape(-1)[:width], 0, np.float32(0)
+    rare = _put_rare_first(bench, rows) if everyone and blocks > 1 else 0
+    if rare:
+        for block in range(blocks):
+            store(best, (block,), purity_ceilings(keys, block, rows, rare, sorted_keys[block]))
+        first = int(scores.argmax()) // WIDTH
+    for turn in range(blocks):
+        block = first + turn if first + turn < blocks else first + turn - blocks
+        if rare and _highest(scores, block) < bar * _AS_GOOD:
+            continue
+        for i in range(size if everyone else 0):
+            store(sorted_keys, (block, i), load(keys, (np.uint64(rows[i]), block)))
+        sort_lanes(sorted_keys[block], size)
+        store(
+            best,
+            (block,),
+            score_splits(sorted_keys[block], size, class_bits, counts, reciprocals, min_leaf, purity[block]),
+        )
+        bar = max(bar, _highest(scores, block)) if rare else bar
+
+
+@inner_kernel
+def _highest(scores: np.ndarray, block: int) -> Any:
+    highest = np.float32(0)
+    for gene in range(block * WIDTH, min((block + 1) * WIDTH, len(scores))):
+        highest = max(highest, scores[np.uint64(gene)])
+    return highest
+
+
+@inner_kernel
 def grow(
     nodes: Nodes, tree: int, bench: Bench, rows: np.ndarray, stream: np.ndarray, min_leaf: int, tried: int
 ) -> None:
     """Grow tree number `tree` on `rows` of the bench, which may repeat. Each node tries `tried` random genes."""
-    keys, class_bits, sorted_keys, purity, _, counts, spans, genes = bench
-    flat_keys, flat_sorted = keys.reshape(len(keys), -1), sorted_keys.reshape(len(sorted_keys), -1)
-    flat_purity = purity.reshape(len(purity), -1)
+    keys, class_bits, sorted_keys, purity, best, _, counts, spans, genes = bench
+    flat_keys = keys.reshape(len(keys), -1)
     root = nodes.roots[tree]
     spans[0, 0], spans[0, 1] = 0, len(rows)
     node, end = root, root + 1
@@ -170,28 +179,17 @@ def grow(
 
         width, lane = tried, -1
         while counts[label] < size and size >= 2 * min_leaf:
-            blocks = (width + WIDTH - 1) // WIDTH
-            if width == len(genes):
-                for i in range(size):
-                    for block in range(blocks):
-                        store(sorted_keys, (i, block), load(keys, (rows[start + i], block)))
-            else:
-                for j in range(width):
-                    other = j + below(stream, len(genes) - j)
-                    genes[j], genes[other] = genes[other], genes[j]
-                    for i in range(size):
-                        flat_sorted[i, j] = flat_keys[rows[start + i], genes[j]]
-            _sort(sorted_keys, size, blocks)
-            _score_splits(bench, size, blocks, min_leaf)
-            lane = _draw_best(flat_purity[-1, :width], stream)
+            _score_genes(bench, rows[start:stop], stream, min_leaf, width)
+            lane = _draw_best(best.reshape(-1)[:width], stream)
             if lane >= 0 or width == len(genes):
                 break
             width = len(genes)  # the genes drawn were all constant here
 
         if lane >= 0:
             gene = lane if width == len(genes) else genes[lane]
-            last_left = min_leaf - 1 + _draw_best(flat_purity[min_leaf - 1 : size - min_leaf, lane], stream)
-            low, high = flat_sorted[last_left, lane] | class_bits, flat_sorted[last_left + 1, lane] & ~class_bits
+            own, scores, lane = sorted_keys[lane // WIDTH], purity[lane // WIDTH], lane % WIDTH
+            last_left = min_leaf - 1 + _draw_best(scores[min_leaf - 1 : size - min_leaf, lane], stream)
+            low, high = own[last_left, lane] | class_bits, own[last_left + 1, lane] & ~class_bits
             middle = start
             for i in range(start, stop):
                 row = rows[i]

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from microdash.core.kernels.compiling import kernel
+from microdash.core.kernels.compiling import inner_kernel, kernel
 
 LEAF = -1
 
@@ -37,7 +37,7 @@ def goes_right(value: float, threshold: float) -> bool:
     return bool(np.float32(value) > threshold)  # trees are grown in single precision
 
 
-@kernel
+@inner_kernel
 def find_leaves(nodes: Nodes, tree: int, x: np.ndarray, leaves: np.ndarray) -> None:
     gene, threshold, left, _, roots = nodes
     for i in range(len(x)):

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from microdash.core.kernels.compiling import kernel
+from microdash.core.kernels.compiling import inner_kernel, kernel
 from microdash.core.trees.nodes import LEAF, Nodes, goes_right
 
 
 @kernel
 def count_classes(nodes: Nodes, x: np.ndarray, y: np.ndarray, rows: np.ndarray, classes: int) -> np.ndarray:
-    """Nodes by classes: how many of `rows` pass through each node of a single tree."""
+    """How many of `rows` pass through each node of a single tree: a row for each node, a column for each class."""
     counts = np.zeros((nodes.roots[1], classes))
     for row in rows:
         node = 0
@@ -62,7 +62,7 @@ def trial_prices(price: np.ndarray) -> np.ndarray:
     return trials[:count]
 
 
-@kernel
+@inner_kernel
 def pruned_call(nodes: Nodes, price: np.ndarray, trial: float, sample: np.ndarray) -> int:
     node = 0
     while price[node] > trial:

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from microdash.errors import InputError, listing
+from microdash.errors import InputError, listing, numbered
 from microdash.io.options import Orientation, ReadOptions
-from microdash.io.text.headings import distinct, repeated
+from microdash.io.text.headings import repeated
 
 FILE_ENDING = re.compile(r"(?i)([._/-]?ReadsPerGene\.out\.tab|(\.(counts?|htseq))*\.[a-z][a-z0-9]{1,6})?(\.gz)?$")
 
@@ -41,7 +41,7 @@ class Matrix:
 
 def as_text(frame: pd.DataFrame) -> pd.DataFrame:
     text = frame.astype(object).where(frame.notna(), "").map(lambda cell: str(cell).strip())
-    return text.set_axis(distinct(map(str, frame.columns)), axis="columns")
+    return text.set_axis(numbered(map(str, frame.columns)), axis="columns")
 
 
 def stem(name: str) -> str:
@@ -61,7 +61,7 @@ def settle_repeated_samples(matrix: Matrix, is_joined: bool) -> None:
             f"The sample ids {listing(twice, 20)} occur more than once. Give each sample its own id, "
             "or change the orientation if those are genes."
         )
-    matrix.samples.index = pd.Index(distinct(ids), dtype=object)
+    matrix.samples.index = pd.Index(numbered(ids), dtype=object)
     matrix.notes.append(f"Samples with different annotation share the id {listing(twice)}, so a number was added.")
 
 

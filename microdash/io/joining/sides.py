@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from microdash import limits
-from microdash.errors import InputError, listing
+from microdash.errors import InputError, listing, numbered
 from microdash.io.joining.annotation import coded_classes, find_id_column, find_text, position
 from microdash.io.joining.matrix import FileContext, Matrix
 from microdash.io.joining.orientation import find_orientation
@@ -17,7 +17,6 @@ from microdash.io.text.headings import (
     ABOUT_SAMPLES,
     CALL_HEADING,
     DESCRIPTION_HEADING,
-    distinct,
     is_number,
 )
 from microdash.io.text.numbers import Numbers, find_notation, parse_numbers, select
@@ -212,7 +211,7 @@ def _described(side: Side, id_column: int | None) -> dict[str, list[str]]:
         cells = side.cells(index)
         if side.names[index] or any(cells):
             found.append((side.name(index), cells))
-    return dict(zip(distinct(name for name, _ in found), (cells for _, cells in found), strict=True))
+    return dict(zip(numbered(name for name, _ in found), (cells for _, cells in found), strict=True))
 
 
 def _frame(side: Side, annotation: dict[str, list[str]]) -> pd.DataFrame:

@@ -2,10 +2,9 @@
 
 import pandas as pd
 
-from microdash.errors import InputError
+from microdash.errors import InputError, numbered
 from microdash.io.joining.matrix import FileContext, Matrix
 from microdash.io.joining.sides import Layout, read_table
-from microdash.io.text.headings import distinct
 from microdash.io.text.rows import Row
 from microdash.io.text.table import TextTable
 
@@ -51,7 +50,7 @@ def sample_annotation(rows: list[Row]) -> pd.DataFrame:
         elif name != "geo_accession" and (len(set(cells)) > 1 or name == "title"):
             fields.append((name.removesuffix("_ch1"), cells))
     fields = [*characteristics.items(), *fields]
-    columns = dict(zip(distinct(name for name, _ in fields), (cells for _, cells in fields), strict=True))
+    columns = dict(zip(numbered(name for name, _ in fields), (cells for _, cells in fields), strict=True))
     return pd.DataFrame(columns, index=pd.Index(ids, name="accession"), dtype=object)
 
 

@@ -73,13 +73,3 @@ def are_row_numbers(heading: str, cells: Sequence[str]) -> bool:
 
 def repeated(names: Iterable[str]) -> list[str]:
     return [name for name, count in Counter(names).items() if count > 1]
-
-
-def distinct(names: Iterable[str]) -> list[str]:
-    """Number the repeats: class, class (2)."""
-    seen: Counter[str] = Counter()
-    numbered = []
-    for name in names:
-        seen[name] += 1
-        numbered.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
-    return numbered

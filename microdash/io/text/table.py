@@ -7,8 +7,8 @@ from typing import Self
 import pandas as pd
 
 from microdash import limits
-from microdash.errors import InputError, counted
-from microdash.io.text.headings import GENE_HEADING, ID_HEADING, MISSING, distinct, is_number
+from microdash.errors import InputError, counted, numbered
+from microdash.io.text.headings import GENE_HEADING, ID_HEADING, MISSING, is_number
 from microdash.io.text.rows import Row
 
 
@@ -55,7 +55,7 @@ class TextTable:
 
     def as_text(self) -> pd.DataFrame:
         """All cells, without the columns that have neither a heading nor content."""
-        headings = distinct(map(self.heading, range(len(self.header))))
+        headings = numbered(map(self.heading, range(len(self.header))))
         frame = pd.DataFrame([row.cells for row in self.rows], columns=headings, dtype=object)
         return frame.loc[:, [bool(name) or frame.iloc[:, index].any() for index, name in enumerate(self.header)]]
 

@@ -14,6 +14,4 @@ def ready(
     """The names are those of the files that `data` was read from, for the command that repeats a result."""
     arguments = [f"./{name}" if name.startswith("-") else name for name in matrix]
     arguments += [f"--{flag}={name}" for flag, name in (("samples", samples), ("gene-table", genes)) if name]
-    data = with_proposals(data)
-    data.reading = data.reading.changed(arguments=(*arguments, *as_arguments(options)))
-    return data
+    return with_proposals(data).named(data.name, [*arguments, *as_arguments(options)])

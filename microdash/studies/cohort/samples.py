@@ -2,57 +2,69 @@
 
 import threading
 from collections.abc import Callable, Hashable
+from dataclasses import replace
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
-from threadpoolctl import ThreadpoolController
 
-from microdash.core.classifiers import Classifier
-from microdash.core.prepare import prepare, propose_recipe
-from microdash.core.resampling import Design
+from microdash.core.pipeline import LearningSet, Samples, Values
+from microdash.core.prepare import Preparation, Prepare
 from microdash.core.selection import CRITERIA
-from microdash.core.similarity import COPY_CORRELATION, COPY_GENES, correlations, linked_groups
-from microdash.core.training import Labelled, Learner, Method
+from microdash.core.similarity import COPY_CORRELATION, COPY_GENES, linked_groups, most_correlated
 from microdash.dataset import Dataset
-from microdash.errors import InputError, counted, listing
+from microdash.errors import InputError, SmallClassError, counted, listing
 from microdash.limits import MAX_CLASSES, MIN_CLASS_SIZE
 from microdash.studies.cohort.columns import batch_columns, class_columns, patient_column
+from microdash.studies.framework.resources import one_blas_thread
 from microdash.studies.framework.spec import NO_GROUPS
 
 T = TypeVar("T")
-_libraries = ThreadpoolController()
-
-
-def one_blas_thread() -> Any:
-    """Studies bring their own threads, and sums must not depend on how many there are."""
-    return _libraries.limit(limits=1, user_api="blas")
+_MOST_SIMILAR = 10  # others, that are kept for each sample
 
 
 def labelled_rows(data: Dataset, label: str) -> np.ndarray:
     return np.flatnonzero((data.column(label) != "") & ~data.samples.index.isin(data.setup.exclude))
 
 
+def classes_in(data: Dataset, label: str) -> list[str]:
+    """Without preparing the matrix."""
+    return sorted(set(data.column(label)[labelled_rows(data, label)]))
+
+
 class Cohort:
-    def __init__(self, data: Dataset, label: str) -> None:
+    def __init__(self, data: Dataset, label: str, held_out: np.ndarray | None = None) -> None:
+        """`held_out` is a mask of the labelled samples that must play no part in preparation."""
         self.name, self.label, self.setup, self.arguments = data.name, label, data.setup, data.reading.arguments
         self.rows = labelled_rows(data, label)
         self.ids: list[str] = data.samples.index[self.rows].tolist()
         names, self.y = np.unique(data.column(label)[self.rows], return_inverse=True)
         self.classes: list[str] = names.tolist()
         self._check_classes()
-        self.annotation = pd.DataFrame({column: data.column(column)[self.rows] for column in data.samples})
+        self.annotation = {column: data.column(column)[self.rows] for column in data.samples}
         self.batches, self._likely_patient = batch_columns(data), patient_column(data)
 
-        raw = data.values.take(self.rows, axis=0)
+        raw = data.values if len(self.rows) == len(data.values) else data.values[self.rows]
+        self.prepare = Prepare(data.setup.recipe)  # the first step of every pipeline
+        self.ungrouped = Samples(Values.of(raw, self.ids), self.y, np.arange(len(self.y)), held_out)
         with one_blas_thread():
-            self.preparation, self.values, self.steps = prepare(raw, data.setup.recipe or propose_recipe(raw), self.ids)
-        genes = data.genes.iloc[self.preparation.kept]
-        self.gene_ids = genes.index.to_numpy(object)
-        self.descriptions = genes["description"].to_numpy(object) if "description" in genes else np.full(len(genes), "")
+            transforms, self.values = self.ungrouped.after((self.prepare,))
+        self.preparation = cast(Preparation, transforms[0])
+        genes = data.genes
+        self._as_read = {
+            "gene": genes.index.to_numpy(object),
+            "description": genes["description"].to_numpy(object)
+            if "description" in genes
+            else np.full(len(genes), "", object),
+        }
+        self.gene_ids, self.descriptions = self.gene_columns(self.values.genes).values()  # of the prepared genes
         self._remembered: dict[Hashable, Any] = {}
+
+    def gene_columns(self, genes: np.ndarray) -> dict[str, np.ndarray]:
+        """The two columns that name a gene in every table, from positions among the genes as read."""
+        return {name: column[genes] for name, column in self._as_read.items()}
 
     def _check_classes(self) -> None:
         if not 2 <= len(self.classes) <= MAX_CLASSES:
@@ -61,7 +73,7 @@ class Cohort:
                 "needed. Choose another class column."
             )
         if small := [name for name, size in zip(self.classes, self.sizes, strict=True) if size < MIN_CLASS_SIZE]:
-            raise InputError(
+            raise SmallClassError(
                 f"Too few samples to resample in {listing(small)}: a class needs at least {MIN_CLASS_SIZE}. "
                 "Drop it, or merge it with another."
             )
@@ -78,35 +90,37 @@ class Cohort:
         self._remembered = dict([*others, (key, found)][-8:])  # replaced whole, since pages share it across threads
         return found
 
-    @property
-    def everyone(self) -> Learner:
-        """All samples as one learning set."""
-        return Labelled(self.values, self.y, np.arange(len(self.y))).learner()
+    def learning_set(self, rows: np.ndarray | None = None) -> LearningSet:
+        """Of prepared values, for choosing genes outside a pipeline. By default, all samples."""
+        rows = np.arange(len(self.y)) if rows is None else rows
+        return LearningSet.of(self.values, rows, self.y[rows], rows)
 
     @cached_property
-    def similarity(self) -> np.ndarray:
+    def _similar(self) -> tuple[np.ndarray, np.ndarray]:
+        """Pairs of samples, each once, with the most similar first; and their correlations."""
         with one_blas_thread():
-            return correlations(self.values.standard, centre_genes=True)
+            nearest, r = most_correlated(self.values, _MOST_SIMILAR, centre_on=self.ungrouped.open_rows)
+        own = np.arange(len(nearest)).repeat(nearest.shape[1])
+        low, high = np.minimum(own, nearest.ravel()), np.maximum(own, nearest.ravel())
+        once = np.unique(low * len(nearest) + high, return_index=True)[1]
+        order = once[np.argsort(-r.ravel()[once], kind="stable")]
+        return np.column_stack([low, high])[order], r.ravel()[order]
 
-    @cached_property
+    @property
     def copies(self) -> np.ndarray:
-        enough = len(self.gene_ids) >= COPY_GENES
-        return np.argwhere(np.triu(self.similarity > COPY_CORRELATION, 1)) if enough else np.empty((0, 2), np.int64)
+        pairs, r = self._similar
+        return pairs[(r > COPY_CORRELATION) & (len(self.gene_ids) >= COPY_GENES)]
 
-    def similar_pairs(self, groups: np.ndarray, count: int = 10) -> pd.DataFrame:
-        first, second = np.triu_indices(len(self.ids), 1)
-        r = self.similarity[first, second]
-        top = np.argpartition(-r, min(count, len(r) - 1))[:count]
-        top = top[np.argsort(-r[top])]
+    def similar_pairs(self, groups: np.ndarray, count: int = _MOST_SIMILAR) -> pd.DataFrame:
+        (first, second), r = self._similar[0][:count].T, self._similar[1][:count]
         ids, names = np.array(self.ids, object), np.array(self.classes, object)[self.y]
-        first, second = first[top], second[top]
         pairs = {"sample_1": ids[first], "sample_2": ids[second], "class_1": names[first], "class_2": names[second]}
-        return pd.DataFrame(pairs | {"correlation": r[top].astype(float), "together": groups[first] == groups[second]})
+        return pd.DataFrame(pairs | {"correlation": r, "together": groups[first] == groups[second]})
 
     def column(self, name: str) -> np.ndarray:
         if name not in self.annotation:
             raise InputError(f"The samples have no column '{name}'. The columns are {listing(self.annotation, 20)}.")
-        return self.annotation[name].to_numpy(object)
+        return self.annotation[name]
 
     def groups(self, column: str | None) -> tuple[np.ndarray, list[str]]:
         """Group numbers, and notes on what they join."""
@@ -128,28 +142,16 @@ class Cohort:
             notes.append(f"'{self._likely_patient}' looks like a patient id, but its samples were not kept together.")
         return linked_groups(len(self.y), np.array(links, np.int64).reshape(-1, 2)), notes
 
-    def labelled(self, column: str | None) -> tuple[Labelled, Design, list[str]]:
+    def samples(self, column: str | None) -> tuple[Samples, list[str]]:
+        """As read, with their groups; and notes on what those join."""
         groups, notes = self.groups(column)
         for k, name in enumerate(self.classes):
             if (units := len(set(groups[self.y == k]))) < MIN_CLASS_SIZE:
-                raise InputError(
+                raise SmallClassError(
                     f"The class '{name}' has {counted(units, 'independent group')} of samples, and resampling needs "
                     f"{MIN_CLASS_SIZE}. {' '.join(notes)} Drop or merge the class, or change what is kept together."
                 )
-        return Labelled(self.values, self.y, groups), Design(self.y, groups), notes
-
-    def method(self, classifier: Classifier, genes: int, selection: str, gene_list: tuple[str, ...] = ()) -> Method:
-        classes = len(self.classes)
-        if classifier.two_classes_only and classes > 2:
-            raise InputError(f"{classifier.title} takes two classes, and '{self.label}' has {classes}.")
-        if gene_list:
-            if unknown := [gene for gene in gene_list if gene not in self.gene_ids]:
-                raise InputError(
-                    f"The genes {listing(unknown)} are not in the data set, or its recipe filters them out."
-                )
-            return Method(classifier, tuple(np.flatnonzero(pd.Index(self.gene_ids).isin(gene_list)).tolist()))
-        self.check_criterion(selection)
-        return Method(classifier, min(genes, len(self.gene_ids)), selection)
+        return replace(self.ungrouped, groups=groups), notes
 
     def check_criterion(self, selection: str) -> None:
         criterion = CRITERIA[CRITERIA.checked(selection)]
@@ -171,15 +173,14 @@ class Cohort:
     def description(self) -> str:
         """The opening of a methods paragraph."""
         classes = ", ".join(f"{size} {name}" for name, size in zip(self.classes, self.sizes, strict=True))
-        text = f"The data were {len(self.y)} samples ({classes}) and {counted(self.steps[0].genes, 'gene')}."
+        text = f"The data were {len(self.y)} samples ({classes}) and {counted(len(self._as_read['gene']), 'gene')}."
         if self.setup.exclude:
             text += f" The samples {listing(self.setup.exclude, 20)} were excluded."
         for old, new in self.setup.relabel.get(self.label, {}).items():
             text += f" The class {old} was {f'counted as {new}' if new else 'dropped'}."
-        if steps := [step.text[0].lower() + step.text[1:] for step in self.steps[1:]]:
-            text += (
-                f" Preparation, which saw no labels, left {counted(len(self.gene_ids), 'gene')}: {'; '.join(steps)}."
-            )
+        if steps := [done[0].lower() + done[1:] for done, _ in self.preparation.account[1:]]:
+            unseen = "no labels" if self.ungrouped.held_out is None else "neither labels nor test samples"
+            text += f" Preparation, which saw {unseen}, left {counted(len(self.gene_ids), 'gene')}: {'; '.join(steps)}."
         return text
 
 
@@ -189,8 +190,6 @@ _locks: WeakKeyDictionary[Dataset, threading.Lock] = WeakKeyDictionary()
 
 def cohort_of(data: Dataset, label: str | None) -> Cohort:
     """A data set keeps its latest cohort, so that several studies or page views prepare it once."""
-    if not isinstance(data, Dataset):
-        raise InputError("A study takes a data set, such as md.read(...), md.example(...) or md.Dataset(...) gives.")
     label = class_column(data, label)
     with _locks.setdefault(data, threading.Lock()):
         if data not in _latest or _latest[data].label != label:
@@ -199,6 +198,8 @@ def cohort_of(data: Dataset, label: str | None) -> Cohort:
 
 
 def class_column(data: Dataset, label: str | None) -> str:
+    if not isinstance(data, Dataset):
+        raise InputError("A study takes a data set, such as md.read(...), md.example(...) or md.Dataset(...) gives.")
     if label := label or data.setup.label:
         return label
     if likely := class_columns(data):

@@ -1,237 +1,189 @@
 """From a comparison's calls to its tables."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from microdash.core import metrics
-from microdash.core.classifiers.cart import TreeRule
-from microdash.core.classifiers.golub import WEAK_PREDICTION, prediction_strength
-from microdash.core.randomness import generator
-from microdash.core.resampling import Design
-from microdash.core.similarity import correlations
-from microdash.core.training import Labelled, Method
+from microdash.core.classifiers.cart import SingleTree, TreeRule
+from microdash.core.classifiers.golub import WEAK_PREDICTION, GolubVote, prediction_strength
+from microdash.core.pipeline import Outcome, Values, train
+from microdash.core.similarity import most_correlated
 from microdash.core.trees.nodes import LEAF
+from microdash.studies.cohort.pipelines import gene_step
 from microdash.studies.cohort.samples import Cohort
+from microdash.studies.compare.standings import Standings
 
-SIGNIFICANT = 0.05
+Columns = dict[str, Any]
 _NEIGHBOURS = 5
 
 
-class Candidate(NamedTuple):
-    id: str  # of its classifier
-    title: str  # with whatever a sweep varies
-    method: Method
-    d: str
+def comparison_tables(cohort: Cohort, standings: Standings, outcome: Outcome) -> dict[str, pd.DataFrame]:
+    tables = _Tables(cohort, standings, outcome)
+    columns = {
+        "summary": standings.summary(),
+        "splits": tables.splits(),
+        "samples": tables.samples(),
+        "hardest": tables.hardest(),
+        "classes": tables.recall(),
+        "confusion": tables.confusion(),
+        "differences": tables.differences(),
+        "tuning": tables.tuning(),
+        **tables.genes(),
+        "predictions": tables.predictions(),
+        "neighbours": tables.neighbours(),
+        **tables.tree(),
+    }
+    return {name: pd.DataFrame(own, copy=False) for name, own in columns.items()}
 
 
-def _quartiles(values: np.ndarray, counted: np.ndarray) -> np.ndarray:
-    """Over the first axis, of the entries where `counted`; np.nanquantile loops in Python."""
-    ordered = np.sort(np.where(counted, values, np.nan), axis=0)
-    places = np.multiply.outer([0.25, 0.5, 0.75], np.maximum(counted.sum(0) - 1, 0))
-    low, high = (np.take_along_axis(ordered, rounded(places).astype(int), 0) for rounded in (np.floor, np.ceil))
-    return low + (high - low) * (places % 1)
+class _Tables:
+    def __init__(self, cohort: Cohort, standings: Standings, outcome: Outcome) -> None:
+        self.cohort, self.standings, self.outcome, self.y = cohort, standings, outcome, cohort.y
+        self.ids, self.classes = np.array(cohort.ids, object), np.array(cohort.classes, object)
+        # Of each call that was made.
+        self.split, self.candidate, self.sample = standings.tested.nonzero()
+        self.called = outcome.calls[standings.tested]
+        # How often each candidate called each sample each class.
+        shape = (*standings.times.shape, len(self.classes))
+        cells = np.ravel_multi_index((self.candidate, self.sample, self.called), shape)
+        self.tally = np.bincount(cells, minlength=np.prod(shape)).reshape(shape)
 
+    def _long(self, keys: dict[str, np.ndarray], **values: np.ndarray) -> Columns:
+        """A row for each candidate and key."""
+        count, rows = len(self.standings.candidates), len(next(iter(keys.values())))
+        repeated = {name: np.tile(key, count) for name, key in keys.items()}
+        names = self.standings.names(np.arange(count).repeat(rows))
+        return repeated | names | {name: column.ravel() for name, column in values.items()}
 
-class Outcomes:
-    def __init__(
-        self,
-        cohort: Cohort,
-        data: Labelled,
-        candidates: list[Candidate],
-        calls: np.ndarray,
-        learned: np.ndarray,
-        seed: int,
-    ) -> None:
-        """`calls` is splits by candidates by samples, and -1 where a sample was not tested."""
-        self.cohort, self.data, self.candidates, self.calls, self.seed = cohort, data, candidates, calls, seed
-        y = data.y
-        self.tested = calls >= 0
-        wrong = self.tested & (calls != y)
-        self.times, self.mistakes = self.tested.sum(0), wrong.sum(0)
-        # Column by column in memory, so that a mean rounds alike however many candidates there are.
-        self.errors = np.asfortranarray(wrong.sum(2) / self.tested.sum(2))
-        self.balanced_errors = metrics.balanced_error(wrong, self.tested, y)
-        self.pooled = metrics.balanced_error(self.mistakes, self.times, y)
-        self.winner = int(np.lexsort((self.errors.mean(0), self.pooled))[0])
-        self.sample_errors = metrics.share(self.mistakes, self.times)
+    def splits(self) -> Columns:
+        errors, balanced = self.standings.errors.T, self.standings.balanced_errors.T
+        return self._long({"split": np.arange(errors.shape[1]) + 1}, error=errors, balanced_error=balanced)
 
-        seen = self.times[0] > 0
-        design = Design(y[seen], data.groups[seen])
-        self.reported = metrics.winners_error(
-            self.mistakes[:, seen], self.times[0, seen], design, generator(seed, "winner")
-        )
-        self.p_values = np.full((len(candidates), len(candidates)), np.nan)
-        if len(calls) > 1:
-            ratio = self.tested[:, 0].sum() / learned.sum()
-            for row, own in enumerate(self.balanced_errors.T):
-                self.p_values[row] = metrics.corrected_p_values(self.balanced_errors.T - own, ratio)
-        others = np.arange(len(candidates)) != self.winner
-        self.p_against_winner = np.full(len(candidates), np.nan)
-        self.p_against_winner[others] = metrics.holm(self.p_values[self.winner, others])
-
-    def answer(self) -> str:
-        error, low, high = self.reported
-        title, count = self.candidates[self.winner].title, len(self.candidates)
-        interval = f"95% interval {low:.0%} to {high:.0%}"
-        if count == 1:
-            return f"{title} has a balanced error of {self.pooled[self.winner]:.1%} ({interval})."
-        text = (
-            f"{title} did best, with a balanced error of {self.pooled[self.winner]:.1%}. Allowing for having picked "
-            f"the best of {count}, report {error:.1%} ({interval})."
-        )
-        if high >= 1 - 1 / len(self.cohort.classes):
-            text += " That interval includes guessing."
-        if tied := int((self.p_against_winner >= SIGNIFICANT).sum()):
-            others = "The other" if count == 2 else "The others" if tied == count - 1 else f"{tied} of the others"
-            text += f" {others} cannot be told apart from it."
-        return text
-
-    def tables(
-        self, votes: np.ndarray, margins: np.ndarray, chosen: np.ndarray, tuned: np.ndarray
-    ) -> dict[str, pd.DataFrame]:
-        y, splits = self.data.y, len(self.calls)
-        ids, classes = np.array(self.cohort.ids, object), np.array(self.cohort.classes, object)
-        split, candidate, sample = self.tested.nonzero()
-        called = self.calls[self.tested]
-        # Candidates by samples by classes: how often each was called what.
-        cells = (candidate * len(y) + sample) * len(classes) + called
-        tally = np.bincount(cells, minlength=self.times.size * len(classes)).reshape(*self.times.shape, -1)
-        confusion = np.eye(len(classes), dtype=np.int64)[y].T @ tally
-        recall = 1 - metrics.class_errors(self.mistakes, self.times, y)
-        first, second = np.triu_indices(len(self.candidates), 1)
-        means = self.balanced_errors.mean(0)
-        low, median, high = _quartiles(votes, self.tested)
-        times_chosen = np.bincount(chosen)
-        by_choice = np.argsort(-times_chosen, kind="stable")[: np.count_nonzero(times_chosen)]
-        titles = np.array([c.title for c in self.candidates], object)
-
-        predictions = {
-            "split": split.astype(np.int32) + 1,
-            "sample": pd.Categorical.from_codes(sample, ids),
-            "class": pd.Categorical.from_codes(y[sample], classes),
-            **{name: pd.Categorical(own).take(candidate) for name, own in self._names(slice(None)).items()},
-            "call": pd.Categorical.from_codes(called, classes),
-            "vote": votes[self.tested],
-        }
-        if len(classes) == 2:
-            predictions["score"] = margins[self.tested]  # higher for the second class
-        samples = self._long(
-            {"sample": ids, "class": classes[y]},
-            times_tested=self.times,
-            error_rate=self.sample_errors,
-            usual_call=np.where(self.times > 0, classes[tally.argmax(2)], ""),
+    def samples(self) -> Columns:
+        standings = self.standings
+        votes = np.full(standings.tested.shape, np.nan, np.float32)
+        votes[standings.tested] = self.outcome.votes
+        low, median, high = _quartiles(votes, standings.times)
+        columns = self._long(
+            {"sample": self.ids, "class": self.classes[self.y]},
+            times_tested=standings.times,
+            error_rate=standings.sample_errors,
+            usual_call=np.where(standings.times > 0, self.classes[self.tally.argmax(2)], ""),
             vote_low=low,
             vote_median=median,
             vote_high=high,
         )
-        tables = {
-            "summary": self.summary(),
-            "splits": self._long(
-                {"split": np.arange(splits) + 1}, error=self.errors.T, balanced_error=self.balanced_errors.T
-            ),
-            "samples": samples,
-            "hardest": self._hardest(tally, ids, classes),
-            "classes": self._long({"class": classes}, recall=recall),
-            "confusion": self._long(
-                {"class": classes.repeat(len(classes)), "call": np.tile(classes, len(classes))}, count=confusion
-            ),
-            "differences": {
-                "method_1": titles[first],
-                "method_2": titles[second],
-                "difference": means[first] - means[second],
-                "p_value": self.p_values[first, second],
-            },
-            "tuning": {
-                **self._names(tuned["candidate"]),
-                "split": tuned["split"] + 1,
-                "parameter": tuned["parameter"].astype(object),
-                "value": tuned["value"],
-            },
-            "genes": {
-                "gene": self.cohort.gene_ids[by_choice],
-                "description": self.cohort.descriptions[by_choice].astype(object),
-                "share_chosen": times_chosen[by_choice] / splits,
-            },
-            "predictions": predictions,
-            **self._on_all_samples(ids, classes),
-        }
-        for column in (i for i, c in enumerate(self.candidates) if c.id == "golub"):
-            weak = self.tested[:, column] & (prediction_strength(votes[:, column]) < WEAK_PREDICTION)
-            shares = samples.setdefault("share_weak", np.full(self.times.size, np.nan)).reshape(self.times.shape)
-            shares[column] = metrics.share(weak.sum(0), self.times[column])
-        return {name: pd.DataFrame(columns) for name, columns in tables.items()}
+        is_golub = np.array([isinstance(candidate.classifier, GolubVote) for candidate in standings.candidates])
+        if is_golub.any():
+            weak = metrics.share((prediction_strength(votes) < WEAK_PREDICTION).sum(0), standings.times)
+            columns["share_weak"] = np.where(is_golub[:, None], weak, np.nan).ravel()
+        return columns
 
-    def summary(self) -> dict[str, Any]:
-        is_winner = np.arange(len(self.candidates)) == self.winner
-        tested_by_class = np.bincount(self.data.y, self.times[0])
-        return {
-            **self._names(slice(None)),
-            "genes": [c.method.size for c in self.candidates],
-            "selection": ["list" if isinstance(c.method.genes, tuple) else c.method.selection for c in self.candidates],
-            "d": [c.d for c in self.candidates],
-            "mean_error": self.errors.mean(0),
-            "median_error": np.median(self.errors, axis=0),
-            "balanced_error": self.pooled,
-            "guessing_error": 1 - tested_by_class[np.argmax(self.cohort.sizes)] / tested_by_class.sum(),
-            "winner": is_winner,
-            "p_against_winner": self.p_against_winner,
-            **{
-                f"reported_{name}": np.where(is_winner, value, np.nan)
-                for name, value in self.reported._asdict().items()
-            },
-        }
-
-    def _names(self, candidates: np.ndarray | slice) -> dict[str, np.ndarray]:
-        ids, titles = np.array([(c.id, c.title) for c in self.candidates], object).T
-        return {"classifier": ids[candidates], "method": titles[candidates]}
-
-    def _long(self, keys: dict[str, np.ndarray], **values: np.ndarray) -> dict[str, np.ndarray]:
-        """A row for each candidate and key."""
-        count, rows = len(self.candidates), len(next(iter(keys.values())))
-        repeated = {name: np.tile(key, count) for name, key in keys.items()}
-        return repeated | self._names(np.arange(count).repeat(rows)) | {name: v.ravel() for name, v in values.items()}
-
-    def _hardest(self, tally: np.ndarray, ids: np.ndarray, classes: np.ndarray) -> dict[str, np.ndarray]:
+    def hardest(self) -> Columns:
+        standings, y, classes = self.standings, self.y, self.classes
         # Golub's rule sees samples unstandardised, so its misses also tell of an array's overall brightness.
-        alike = np.array([c.method.classifier.trains_on == "standard" for c in self.candidates])
+        alike = np.array([gene_step(candidate).passes_on == "standard" for candidate in standings.candidates])
         counted = alike if alike.any() else ~alike
-        y, error, tally = self.data.y, self.sample_errors[counted].mean(0), tally[counted].sum(0)
+        error, tally = standings.sample_errors[counted].mean(0), self.tally[counted].sum(0)
         mistaken = np.where(np.eye(len(classes), dtype=bool)[y], 0, tally)
         # One hard sample is a suspect only where its class is otherwise easy, and the mistakes agree.
-        class_error = metrics.class_errors(self.mistakes[counted].sum(0), self.times[counted].sum(0), y)[y]
-        suspect = (mistaken.max(1) > tally.sum(1) / 2) & (class_error < 1 / 3)
-        order = np.argsort(-error, kind="stable")
+        class_error = metrics.class_errors(standings.mistakes[counted].sum(0), standings.times[counted].sum(0), y)[y]
         columns = {
-            "sample": ids,
+            "sample": self.ids,
             "class": classes[y],
             "error_rate": error,
             "mistaken_for": np.where(mistaken.any(1), classes[mistaken.argmax(1)], ""),
-            "possibly_mislabelled": suspect,
+            "possibly_mislabelled": (mistaken.max(1) > tally.sum(1) / 2) & (class_error < 1 / 3),
         }
+        order = np.argsort(-error, kind="stable")
         return {name: column[order] for name, column in columns.items()}
 
-    def _on_all_samples(self, ids: np.ndarray, classes: np.ndarray) -> dict[str, Any]:
-        """For looking at, not for scoring: each sample's neighbours over the winner's genes, and the pruned tree."""
-        learner = self.data.learner()
-        fitted, _ = learner.fit(self.candidates[self.winner].method, self.seed)
-        x = self.data.values.standard
-        r = correlations(x[:, fitted.genes] if len(fitted.genes) >= 3 else x).astype(float)
-        np.fill_diagonal(r, -np.inf)
-        nearest = np.argsort(-r, axis=1, kind="stable")[:, :_NEIGHBOURS]
-        neighbours = {
-            "sample": ids.repeat(_NEIGHBOURS),
-            "neighbour": ids[nearest.ravel()],
-            "class": classes[self.data.y[nearest.ravel()]],
-            "correlation": np.take_along_axis(r, nearest, 1).ravel(),
+    def recall(self) -> Columns:
+        errors = metrics.class_errors(self.standings.mistakes, self.standings.times, self.y)
+        return self._long({"class": self.classes}, recall=1 - errors)
+
+    def confusion(self) -> Columns:
+        classes = self.classes
+        counts = np.eye(len(classes), dtype=np.int64)[self.y].T @ self.tally
+        return self._long({"class": classes.repeat(len(classes)), "call": np.tile(classes, len(classes))}, count=counts)
+
+    def differences(self) -> Columns:
+        titles, means = self.standings.names(slice(None))["method"], self.standings.balanced_errors.mean(0)
+        first, second = np.triu_indices(len(titles), 1)
+        return {
+            "method_1": titles[first],
+            "method_2": titles[second],
+            "difference": means[first] - means[second],
+            "p_value": self.standings.p_values[first, second],
         }
-        tables: dict[str, Any] = {"neighbours": neighbours}
-        if trees := [i for i, c in enumerate(self.candidates) if c.id in ("cart", "cart_stopped")]:
-            fitted, _ = learner.fit(self.candidates[min(trees, key=self.pooled.__getitem__)].method, self.seed)
-            assert isinstance(fitted.rule, TreeRule)
-            tables["tree"] = _tree_rows(fitted.rule, self.cohort.gene_ids[fitted.genes], classes)
-        return tables
+
+    def tuning(self) -> Columns:
+        tuned = self.outcome.tuned
+        return self.standings.names(tuned["pipeline"]) | {
+            "split": tuned["split"].astype(np.int64) + 1,
+            "parameter": tuned["parameter"].astype(object),
+            "value": tuned["value"],
+        }
+
+    def genes(self) -> dict[str, Columns]:
+        """How often each gene was chosen: for the winner, and for every candidate."""
+        chosen, width = self.outcome.chosen, self.cohort.values.genes[-1] + 1
+        cells, counts = np.unique(chosen["pipeline"] * width + chosen["gene"], return_counts=True)
+        order = np.lexsort((-counts, cells // width))
+        candidate, gene = np.divmod(cells[order], width)
+        columns = self.cohort.gene_columns(gene) | {"share_chosen": counts[order] / len(self.outcome.calls)}
+        winners = {name: column[candidate == self.standings.winner] for name, column in columns.items()}
+        return {"genes": winners, "genes_by_method": self.standings.names(candidate) | columns}
+
+    def predictions(self) -> Columns:
+        names = self.standings.names(slice(None))
+        columns = {
+            "split": self.split.astype(np.int32) + 1,
+            "sample": pd.Categorical.from_codes(self.sample, self.ids),
+            "class": pd.Categorical.from_codes(self.y[self.sample], self.classes),
+            **{name: pd.Categorical(own).take(self.candidate) for name, own in names.items()},
+            "call": pd.Categorical.from_codes(self.called, self.classes),
+            "vote": self.outcome.votes,
+        }
+        if len(self.classes) == 2:  # higher for the second class; 0 if the learning set had only one
+            columns["score"] = np.nan_to_num(self.outcome.scores[:, 1] - self.outcome.scores[:, 0], posinf=0, neginf=0)
+        return columns
+
+    def neighbours(self) -> Columns:
+        """Over the winner's genes, chosen on all samples that may be learned from: for looking, not for scoring."""
+        standings, values = self.standings, self.cohort.values
+        genes = train(standings.candidates[standings.winner], standings.samples, standings.seed).genes
+        over = Values.of(values.take(values.columns_of(genes))) if len(genes) >= 3 else values
+        nearest, r = most_correlated(over, _NEIGHBOURS)
+        return {
+            "sample": self.ids.repeat(nearest.shape[1]),
+            "neighbour": self.ids[nearest.ravel()],
+            "class": self.classes[self.y[nearest.ravel()]],
+            "correlation": r.ravel(),
+        }
+
+    def tree(self) -> dict[str, Any]:
+        """That of the best single-tree candidate, if there is one, grown on all samples that may be learned from."""
+        standings = self.standings
+        trees = [i for i, c in enumerate(standings.candidates) if isinstance(c.classifier, SingleTree)]
+        if not trees:
+            return {}
+        best = standings.candidates[min(trees, key=standings.pooled.__getitem__)]
+        fitted = train(best, standings.samples, standings.seed)
+        if not isinstance(fitted.rule, TreeRule):  # a fixed learning set can hold a single class
+            return {}
+        gene_ids = self.cohort.gene_columns(fitted.genes)["gene"]
+        return {"tree": _tree_rows(fitted.rule, gene_ids, self.classes[fitted.present])}
+
+
+def _quartiles(values: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    """Over the first axis, which holds `counts` numbers among its NaNs. np.nanquantile would loop in Python."""
+    ordered = np.sort(values, axis=0)
+    places = np.multiply.outer([0.25, 0.5, 0.75], np.maximum(counts - 1, 0))
+    low, high = (np.take_along_axis(ordered, rounded(places).astype(int), 0) for rounded in (np.floor, np.ceil))
+    return low + (high - low) * (places % 1)
 
 
 def _tree_rows(tree: TreeRule, gene_ids: np.ndarray, classes: np.ndarray) -> list[dict[str, Any]]:

@@ -1,13 +1,17 @@
-"""Settings as users meet them. The command line and the pages build their controls from these descriptions."""
+"""Settings as users meet them. Flags, controls and `help()` are all built from these descriptions."""
 
+import inspect
 import re
-from collections.abc import Callable, Iterator
+import textwrap
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
-from typing import Any, Literal, get_args, get_origin
+from typing import Any, Literal, TypeVar, get_args, get_origin
 
-from pydantic import BeforeValidator
+from pydantic import WrapValidator
 
-from microdash.errors import Settings
+from microdash.settings import Settings
+
+F = TypeVar("F", bound=Callable[..., Any])
 
 
 @dataclass(frozen=True)
@@ -33,16 +37,17 @@ class Column:
     """Marks a field that names an annotation column."""
 
 
-def _as_items(value: Any) -> Any:
+def _as_items(value: Any, validate: Callable[[Any], Any]) -> Any:
     if isinstance(value, str):
         # Names can hold commas, so a list with line breaks is split at those alone.
         value = [
             item.strip() for item in re.split("[\n\t]" if "\n" in value.strip() else "[,;\t]", value) if item.strip()
         ]
-    return tuple(dict.fromkeys(value)) if hasattr(value, "__iter__") else (value,)
+    is_list = hasattr(value, "__iter__") and not hasattr(value, "fit")  # a forest iterates over its trees
+    return tuple(dict.fromkeys(validate(tuple(value) if is_list else (value,))))
 
 
-Several = BeforeValidator(_as_items)  # takes one value, a list, or text such as "10, 50"
+Several = WrapValidator(_as_items)  # takes one value, a list, or text such as "10, 50"
 
 
 @dataclass(frozen=True)
@@ -57,6 +62,16 @@ class Option:
     flag: bool
     rare: bool
     column: bool
+
+    def explanation(self) -> str:
+        """What it means, its choices and its default, for `--help` and `help()`."""
+        text = self.help if self.help.lower().startswith(self.title.lower()) else f"{self.title}. {self.help}".strip()
+        if self.choices:
+            text += f" {'Any' if self.several else 'One'} of: {', '.join(choice.value for choice in self.choices)}."
+        if self.default not in (None, ()):
+            default = ",".join(map(str, self.default)) if self.several else self.default
+            text += f" Default: {default:.3g}." if isinstance(default, float) else f" Default: {default}."
+        return text
 
 
 def options(settings: type[Settings]) -> list[Option]:
@@ -108,3 +123,31 @@ def as_arguments(settings: Settings) -> list[str]:
             items = [",".join(items)]
         arguments += [f"{flag}={item}" for item in items]
     return arguments
+
+
+def described(settings: type[Settings], leave_out: Collection[str] = ()) -> str:
+    """Each setting with its meaning and default, for a docstring."""
+    shown = [option for option in options(settings) if option.name not in leave_out]
+    return "\n".join(
+        f"{option.name}\n{textwrap.fill(option.explanation(), 100, initial_indent='    ', subsequent_indent='    ')}"
+        for option in shown
+    )
+
+
+def takes(*kinds: type[Settings]) -> Callable[[F], F]:
+    """Spell out a function's `**settings` in its signature and docstring, for `help()` and tab completion."""
+
+    def spell_out(function: F) -> F:
+        signature = inspect.signature(function)
+        *named, rest = signature.parameters.values()
+        defaults = {name: field.default for kind in kinds for name, field in kind.model_fields.items()}
+        named += [
+            inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default)
+            for name, default in defaults.items()
+            if name not in signature.parameters
+        ]
+        function.__signature__ = signature.replace(parameters=[*named, rest])  # type: ignore[attr-defined]
+        function.__doc__ = "\n".join([f"{inspect.getdoc(function)}\n\nSettings\n--------", *map(described, kinds)])
+        return function
+
+    return spell_out

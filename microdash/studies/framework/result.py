@@ -4,16 +4,22 @@ import json
 import platform
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, fields
-from functools import cache
+from functools import cache, cached_property
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
 import microdash
-from microdash.storage.archive import pack_tables, read_archive, replacing, unpack_tables, write_archive
+from microdash.notebook import as_html
+from microdash.storage.archive import existing, pack_tables, read_archive, replacing, unpack_tables, write_archive
+
+if TYPE_CHECKING:
+    from plotly.graph_objects import Figure
+
+    from microdash.studies.prediction.model import Model
 
 
 @cache
@@ -35,7 +41,20 @@ class Result(Mapping[str, pd.DataFrame]):
     data: dict[str, Any] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
     versions: dict[str, str] = field(default_factory=lambda: dict(_versions()))
-    model: bytes = b""  # a saved model, if the study trained one
+    model_file: bytes = b""  # a saved model, if the study trained one
+
+    @cached_property
+    def model(self) -> "Model | None":
+        """The model that the study trained, if any."""
+        from microdash.studies.prediction.model import load_model  # reading a result needs no numerical library
+
+        return load_model(self.model_file) if self.model_file else None
+
+    def figures(self) -> "dict[str, Figure]":
+        """Every Plotly figure of the report, by name."""
+        from microdash.figures.report import figures
+
+        return figures(self)
 
     def __getitem__(self, name: str) -> pd.DataFrame:
         return self.tables[name]
@@ -49,9 +68,15 @@ class Result(Mapping[str, pd.DataFrame]):
     def __repr__(self) -> str:
         return f"{self.answer}\nTables: {', '.join(self.tables)}"
 
+    def _repr_html_(self) -> str:
+        more = f"Tables: {', '.join(self.tables)}. The first is below; figures() gives the plots."
+        return as_html(self.answer, [*self.notes, more], next(iter(self.tables.values()), None))
+
     def facts(self) -> dict[str, Any]:
         return {
-            entry.name: getattr(self, entry.name) for entry in fields(self) if entry.name not in ("tables", "model")
+            entry.name: getattr(self, entry.name)
+            for entry in fields(self)
+            if entry.name not in ("tables", "model_file")
         }
 
     def to_json(self) -> str:
@@ -61,13 +86,15 @@ class Result(Mapping[str, pd.DataFrame]):
         return json.dumps(tables | {"about": self.facts()})
 
     def save(self, path: str | Path) -> None:
+        """`md.load_result` reads the file."""
         layout, arrays = pack_tables(self.tables)
         with replacing(Path(path)) as file:
-            arrays["model"] = np.frombuffer(self.model, np.uint8)
+            arrays["model"] = np.frombuffer(self.model_file, np.uint8)
             write_archive(file, "result", self.facts() | {"tables": layout}, arrays)
 
 
 def load_result(path: str | Path) -> Result:
-    facts, arrays = read_archive(Path(path), "result")
+    """Read a file that `Result.save` wrote, in this or an earlier release."""
+    facts, arrays = read_archive(existing(path, "result"), "result")
     tables = unpack_tables(facts.pop("tables"), arrays)
-    return Result(tables=tables, model=arrays["model"].tobytes(), **facts)
+    return Result(tables=tables, model_file=arrays["model"].tobytes(), **facts)

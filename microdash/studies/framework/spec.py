@@ -1,12 +1,15 @@
 """The settings that studies share. A spec is frozen, validated and JSON; a queued run is a stored spec."""
 
+from collections.abc import Iterator
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field, PlainSerializer, PlainValidator
 
 from microdash.core.classifiers import CLASSIFIERS, Classifier
+from microdash.core.classifiers.foreign import Foreign
+from microdash.core.pipeline.loop import BATCH_BYTES
 from microdash.core.selection import CRITERIA
-from microdash.errors import Settings
+from microdash.settings import Settings
 from microdash.studies.framework.options import Choice, Choices, Column, Rare, Several
 
 NO_GROUPS = "none"
@@ -20,14 +23,40 @@ Blend = Annotated[float, Field(ge=0, le=1)] | Literal["cv"]
 Name = Annotated[str, BeforeValidator(str)]  # a class or a gene may be typed as a number
 
 
+def _as_classifier(given: Any) -> str | Classifier:
+    if isinstance(given, Classifier):
+        return given
+    if isinstance(given, type) and hasattr(given, "fit"):
+        raise ValueError(f"Give an instance of the classifier, as {given.__name__}(), not its class.")
+    if not hasattr(given, "fit"):
+        return CLASSIFIERS.checked(given)
+    from sklearn.base import is_classifier
+
+    if not (hasattr(given, "__sklearn_tags__") and is_classifier(given)):
+        raise ValueError(f"{type(given).__name__} is not a scikit-learn classifier.")
+    return Foreign(given)
+
+
+# An id or, in Python, an instance of any scikit-learn classifier. A result records an instance as its repr.
+AnyClassifier = Annotated[str | Classifier, PlainValidator(_as_classifier), PlainSerializer(str)]
+
+
 class Spec(Settings):
     seed: Annotated[int, Rare] = Field(
         0, ge=0, lt=2**32, title="Seed", description="The same seed gives the same result."
     )
 
-    def memory(self, samples: int, genes: int) -> float:
+    def memory(self, samples: int, genes: int, classes: int, threads: int) -> float:
         """Roughly the most bytes that the study needs, on a matrix of this shape."""
-        return 4 * 8.0 * samples * genes
+        return 3 * 8.0 * samples * genes + threads * 2 * BATCH_BYTES
+
+    def idle(self, classes: int) -> Iterator[str]:
+        """The settings that have no effect, given the others. A result names those that were set."""
+        yield from ()
+
+    def holds_objects(self) -> bool:
+        """Whether only Python can repeat it."""
+        return any(isinstance(item, Classifier) for item in getattr(self, "classifiers", ()))
 
 
 class DataSpec(Spec):
@@ -41,12 +70,9 @@ class DataSpec(Spec):
     )
 
 
-class Tunable(DataSpec):
-    """Each parameter goes to the classifiers that have it."""
+class ClassifierParameters(Settings):
+    """Each goes to the classifiers that have it."""
 
-    gene_list: Annotated[tuple[Name, ...], Several, Rare] = Field(
-        (), title="Gene list", description="Genes chosen elsewhere, in place of selection. Never from these samples."
-    )
     k: Annotated[int | None, Rare] = Field(
         None, ge=1, title="Neighbours, k", description="Default: tuned, from 1 to 21."
     )
@@ -60,22 +86,55 @@ class Tunable(DataSpec):
         None, title="Cost, C", description="Of the SVM and logistic regression; 'cv' tunes it. Default: 1."
     )
 
-    def build(self, classifier: str, **more: Any) -> Classifier:
-        built = CLASSIFIERS[classifier]()
-        given = self.model_dump() | more
+
+class TrainingSpec(ClassifierParameters, DataSpec):
+    """Of a study that trains classifiers of the user's choice."""
+
+    gene_list: Annotated[tuple[Name, ...], Several, Rare] = Field(
+        (), title="Gene list", description="Genes chosen elsewhere, in place of selection. Never from these samples."
+    )
+
+    def chosen_classifiers(self, classes: int) -> tuple[AnyClassifier, ...]:
+        raise NotImplementedError
+
+    def build(self, classifier: AnyClassifier, **more: Any) -> Classifier:
+        """An instance keeps its own parameters."""
+        if isinstance(classifier, Classifier):
+            return classifier
+        built, given = CLASSIFIERS[classifier](), dict(self) | more
         return built.set_params(**{name: given[name] for name in built.get_params() if given.get(name) is not None})
 
-    def fit_memory(self, samples: int, genes: int, classifiers: tuple[str, ...]) -> float:
-        """Of one fit on this many selected genes."""
-        covariances = 8 * 8.0 * genes**2 if "qda" in classifiers else 0
-        return covariances + 8.0 * samples * (8 * genes + samples) + 40.0 * samples * (self.trees or 200)
+    def idle(self, classes: int) -> Iterator[str]:
+        named = [CLASSIFIERS[id] for id in self.chosen_classifiers(classes) if isinstance(id, str)]
+        taken = {name for kind in named for name in kind().get_params()}
+        yield from (name for name in (*ClassifierParameters.model_fields, "d") if name not in taken)
+        if self.gene_list:
+            yield "genes"
+        if self.gene_list or (len(named) == len(self.chosen_classifiers(classes)) and all(c.selection for c in named)):
+            yield "selection"
+
+    def width(self, wanted: int, genes: int) -> int:
+        """How many of this many genes reach the classifier."""
+        return min(len(self.gene_list) or wanted, genes)
+
+    def fit_memory(self, samples: int, width: int, classes: int) -> float:
+        """Of the largest single fit."""
+        return max(self.build(given).memory(samples, width, classes) for given in self.chosen_classifiers(classes))
 
 
-class OneMethodSpec(Tunable):
-    classifier: Annotated[ClassifierId, CLASSIFIER_CHOICES] = Field("dlda", title="Classifier")
+class OneClassifierSpec(TrainingSpec):
+    classifier: Annotated[ClassifierId, CLASSIFIER_CHOICES] = Field(
+        "dlda", title="Classifier", description="The kind of rule to train."
+    )
     genes: Count = Field(50, title="Genes", description="How many to choose in each learning set.")
-    selection: Annotated[CriterionId, CRITERION_CHOICES, Rare] = Field("bss", title="Selection criterion")
+    selection: Annotated[CriterionId, CRITERION_CHOICES, Rare] = Field(
+        "bss", title="Selection criterion", description="How genes are ranked."
+    )
     d: Annotated[Blend, Rare] = Field(0.75, title="Blending, d", description="Of convex pseudo-data; 'cv' tunes it.")
 
-    def memory(self, samples: int, genes: int) -> float:
-        return super().memory(samples, genes) + self.fit_memory(samples, min(self.genes, genes), (self.classifier,))
+    def chosen_classifiers(self, classes: int) -> tuple[AnyClassifier, ...]:
+        return (self.classifier,)
+
+    def memory(self, samples: int, genes: int, classes: int, threads: int) -> float:
+        fit = self.fit_memory(samples, self.width(self.genes, genes), classes)
+        return super().memory(samples, genes, classes, threads) + threads * fit

@@ -21,17 +21,18 @@ def is_compiled() -> bool:
 
 
 def warm_up() -> None:
-    values = np.random.default_rng(0).normal(size=(12, 6))
+    values = np.random.default_rng(0).normal(size=(12, 80))
     values[0, 0] = np.nan
     data = Dataset(pd.DataFrame(values), pd.DataFrame({"class": ["a", "b"] * 6}))
     suitable = [criterion.id for criterion in CRITERIA.values() if 2 in criterion.classes]
     studies: dict[str, dict[str, Any]] = {
         "compare": {"label": "class", "splits": 2, "genes": 4, "classifiers": list(CLASSIFIERS), "selection": suitable},
+        "verdict": {"label": "class", "splits": 2, "classifiers": "dlda", "permutations": 19},
         "search": {"label": "class", "splits": 0},
         "train": {"label": "class"},
         "discrete": {"samples": 20, "bins": 4, "replicates": 10},
     }
     for kind, settings in studies.items():
-        run(STUDIES[kind](STUDIES[kind].spec_type.checked(**settings), data), jobs=1)
+        run(STUDIES[kind](STUDIES[kind].spec_type(**settings), data), jobs=1)
     with suppress(OSError):
         _MARK.touch()

@@ -1,49 +1,75 @@
-"""A frozen classifier with its preparation and genes. It is saved as plain arrays, without pickle."""
+"""A fitted pipeline with its provenance. It is saved as plain arrays, without pickle."""
 
 import io
 import warnings
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from microdash.core.classifiers import CLASSIFIERS, Rule
+from microdash.core.classifiers import CLASSIFIERS
 from microdash.core.familiarity import Familiarity, ValueRange
+from microdash.core.pipeline import FittedPipeline
 from microdash.core.prepare import Preparation
-from microdash.core.training import Fitted
-from microdash.errors import InputError
-from microdash.recipe import Recipe
-from microdash.storage.archive import read_archive, replacing, write_archive
+from microdash.core.storable import Storable
+from microdash.errors import InputError, counted, listing
+from microdash.notebook import as_html
+from microdash.storage.archive import existing, read_archive, replacing, write_archive
+from microdash.studies.prediction.packing import packed, unpacked
 
 MODEL_FILE = "model.npz"
 HOLDS_SAMPLES = "This model holds the training samples' values for its genes. Share the file as you would share those."
 
 
-@dataclass(repr=False)
-class Model:
+@dataclass(frozen=True, repr=False, eq=False)
+class Model(Storable):
+    """All that is needed to call new samples with `md.predict`."""
+
+    kind = "model"
+
     classifier: str
     label: str
     classes: list[str]
     relabel: dict[str, str]  # the merges that made those classes
     gene_ids: list[str]  # of the prepared genes
-    preparation: Preparation
-    donors: np.ndarray  # for each selected gene, to fill a missing value from
-    fitted: Fitted
+    pipeline: FittedPipeline
+    threshold: float  # the least vote for a call, unless a prediction sets another
     familiarity: Familiarity
     value_range: ValueRange
     fingerprints: np.ndarray  # of the training samples, so that they are never scored as new
     methods: str
 
     @property
+    def preparation(self) -> Preparation:
+        first = self.pipeline.transforms[0]
+        assert isinstance(first, Preparation)
+        return first
+
+    @property
+    def gene_columns(self) -> np.ndarray:
+        """Where the rule's genes are in `gene_ids`."""
+        return np.searchsorted(self.preparation.kept, self.pipeline.genes)
+
+    @property
     def genes(self) -> list[str]:
-        return [self.gene_ids[gene] for gene in self.fitted.genes]
+        """The ids of the genes that the rule uses."""
+        return [self.gene_ids[column] for column in self.gene_columns]
+
+    def _title(self) -> str:
+        return f"{CLASSIFIERS[self.classifier].title} for {self.label!r} on {counted(len(self.pipeline.genes), 'gene')}"
 
     def __repr__(self) -> str:
-        return f"<Model: {CLASSIFIERS[self.classifier].title} for {self.label!r} on {len(self.fitted.genes)} genes>"
+        return f"<Model: {self._title()}>"
+
+    def _repr_html_(self) -> str:
+        calls = f"It calls {listing(self.classes, 50)}, and makes no call under a vote of {self.threshold:g}."
+        genes = pd.DataFrame({"gene": self.genes}, index=range(1, len(self.genes) + 1))
+        return as_html(self._title(), [self.methods, calls], genes)
 
     def save(self, path: str | Path) -> None:
-        if self.fitted.rule.holds_samples:
+        """`md.load_model` reads the file."""
+        if self.pipeline.rule.holds_samples:
             warnings.warn(HOLDS_SAMPLES, stacklevel=2)
         with replacing(Path(path)) as file:
             file.write(self.to_bytes())
@@ -51,42 +77,16 @@ class Model:
     def to_bytes(self) -> bytes:
         arrays: dict[str, np.ndarray] = {}
         file = io.BytesIO()
-        write_archive(file, "model", _packed(self, arrays), arrays)
+        write_archive(file, "model", packed(self, arrays), arrays)
         return file.getvalue()
 
 
 def load_model(source: str | Path | bytes) -> Model:
-    if not isinstance(source, bytes) and not Path(source).is_file():
-        raise InputError(f"There is no model file '{source}'.")
-    facts, arrays = read_archive(io.BytesIO(source) if isinstance(source, bytes) else Path(source), "model")
-    list(CLASSIFIERS)  # loads every kind of rule
-    parts: list[type] = [Model, Preparation, Fitted, Familiarity, ValueRange, *Rule.kinds.values()]
+    """Read a file that `Model.save`, `microdash train` or the Predict page wrote, in this or an earlier release."""
+    facts, arrays = read_archive(
+        io.BytesIO(source) if isinstance(source, bytes) else existing(source, "model"), "model"
+    )
     try:
-        return _unpacked(facts, arrays, {part.__name__: part for part in parts})
+        return unpacked(facts, arrays)
     except (KeyError, TypeError):
         raise InputError("This model is damaged, or uses a classifier that this microdash lacks.") from None
-
-
-def _packed(value: Any, arrays: dict[str, np.ndarray]) -> Any:
-    if isinstance(value, np.ndarray):
-        key = f"array{len(arrays)}"
-        arrays[key] = value
-        return {"array": key}
-    if isinstance(value, Recipe):
-        return {"recipe": value.model_dump()}
-    if hasattr(value, "__dataclass_fields__"):
-        return {
-            "type": type(value).__name__,
-            "fields": {f.name: _packed(getattr(value, f.name), arrays) for f in fields(value)},
-        }
-    return {"plain": value.item() if isinstance(value, np.generic) else value}
-
-
-def _unpacked(entry: dict[str, Any], arrays: dict[str, np.ndarray], types: dict[str, type]) -> Any:
-    if "array" in entry:
-        return arrays[entry["array"]]
-    if "recipe" in entry:
-        return Recipe.checked(**entry["recipe"])
-    if "type" in entry:
-        return types[entry["type"]](**{name: _unpacked(part, arrays, types) for name, part in entry["fields"].items()})
-    return entry["plain"]

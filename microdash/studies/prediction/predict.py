@@ -8,35 +8,49 @@ from pydantic import Field
 
 from microdash.core.familiarity import ValueRange, fingerprints
 from microdash.core.metrics import pooled_errors, wilson_interval
-from microdash.core.prepare.imputation import impute_from_shortlist
+from microdash.core.pipeline import Values
 from microdash.dataset import Dataset, folded
-from microdash.errors import InputError, Settings, counted, listing
+from microdash.errors import InputError, counted, listing
+from microdash.settings import Settings
 from microdash.studies.framework.result import Result
 from microdash.studies.prediction.model import MODEL_FILE, Model
 
 NO_CALL = "no call"
+ABOUT_THRESHOLD = "A sample whose best class gets less has no call."
 _MOST_MISSING = 0.1
 
 
 class PredictSpec(Settings):
-    threshold: float = Field(
-        0.6, ge=0, le=1, title="Least vote", description="A sample whose best class gets less has no call."
+    threshold: float | None = Field(
+        None,
+        ge=0,
+        le=1,
+        title="Least vote",
+        description=f"{ABOUT_THRESHOLD} Default: the one that the model was trained with.",
     )
 
 
 def predict(model: Model, data: Dataset, spec: PredictSpec) -> Result:
     if not isinstance(model, Model) or not isinstance(data, Dataset):
         raise InputError("Prediction takes a model from md.train or md.load_model, then a data set.")
-    tables, answer, notes = call_samples(model, data, spec.threshold)
+    threshold = model.threshold if spec.threshold is None else spec.threshold
+    tables, answer, notes = call_samples(model, data, threshold)
     facts = {"name": data.name, "label": model.label, "classes": dict.fromkeys(model.classes)}
     return Result(
-        "predict", tables, answer, model.methods, spec.model_dump(), predict_command(data, spec), facts, notes
+        "predict",
+        tables,
+        answer,
+        model.methods,
+        {"threshold": threshold},
+        predict_command(data, threshold),
+        facts,
+        notes,
     )
 
 
-def predict_command(data: Dataset, spec: PredictSpec) -> str:
+def predict_command(data: Dataset, threshold: float) -> str:
     source = data.reading.arguments or ["MATRIX"]
-    return shlex.join(["microdash", "predict", MODEL_FILE, *source, f"--threshold={spec.threshold}"])
+    return shlex.join(["microdash", "predict", MODEL_FILE, *source, f"--threshold={threshold}"])
 
 
 def call_samples(
@@ -50,7 +64,7 @@ def call_samples(
     ids, (columns, notes) = data.samples.index[rows].tolist(), _match_genes(model, data)
     raw = data.values[np.ix_(rows, columns)]
     raw[:, columns < 0] = np.nan
-    recipe, fitted = model.preparation.recipe, model.fitted
+    recipe, fitted = model.preparation.recipe, model.pipeline
     missing = np.isnan(raw).mean(1)
     if (missing == 1).any():
         raise InputError(f"The samples {listing(np.array(ids)[missing == 1])} have no values. Exclude them.")
@@ -60,12 +74,11 @@ def call_samples(
         )
     in_training = np.isin(fingerprints(raw), model.fingerprints)
 
-    logs = model.preparation.logs(raw, ids)
-    impute_from_shortlist(logs, model.preparation.means, recipe.impute, fitted.genes, model.donors)
-    values = model.preparation.finish(logs)
-    scores = fitted.rule.scores(fitted.inputs(values))
+    values = model.preparation.apply(Values(raw, model.preparation.kept, ids=ids))
+    del raw
+    scores = fitted.rule.scores(fitted.inputs(values, start=1))
     shares, best, classes = fitted.rule.shares(scores).clip(0, 1), scores.argmax(1), np.array(model.classes, object)
-    votes, distances = shares.max(1), model.familiarity.distances(values.standard)
+    votes, distances = shares.max(1), model.familiarity.distances(values)
     calls = pd.DataFrame(
         {
             "sample": ids,
@@ -125,7 +138,7 @@ def _match_genes(model: Model, data: Dataset) -> tuple[np.ndarray, list[str]]:
         )
     columns = _with_occurrence(offered).get_indexer(_with_occurrence(wanted))
     absent = columns < 0
-    if lacking := [model.gene_ids[gene] for gene in model.fitted.genes if absent[gene]]:
+    if lacking := [model.gene_ids[gene] for gene in model.gene_columns if absent[gene]]:
         raise InputError(
             f"The new data lack {len(lacking)} of the model's {len(model.genes)} genes: {listing(lacking)}. "
             f"Genes match by id, and the new ids look like {listing(offered[:3])}."

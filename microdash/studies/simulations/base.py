@@ -3,7 +3,9 @@
 from typing import ClassVar
 
 from microdash.core.classifiers import CLASSIFIERS, Classifier
-from microdash.core.training import Method
+from microdash.core.pipeline import Pipeline
+from microdash.core.pipeline.tuning import pipeline
+from microdash.core.selection.steps import ListedGenes
 from microdash.studies.framework.study import STUDIES, S, Study
 
 PAPER_RULES = ("flda", "3nn", "cart_stopped")
@@ -18,5 +20,7 @@ def simulations() -> dict[str, type[Simulation]]:
     return {id: study for id, study in STUDIES.items() if issubclass(study, Simulation)}
 
 
-def on_all_genes(classifier: str | Classifier, genes: int) -> Method:
-    return Method(CLASSIFIERS[classifier]() if isinstance(classifier, str) else classifier, tuple(range(genes)))
+def pipeline_of(classifier: str | Classifier, first_genes: int | None = None) -> Pipeline:
+    """For made-up samples, which need no preparation: on all of their genes, or on the first few."""
+    steps = [ListedGenes(tuple(range(first_genes)))] if first_genes else []
+    return pipeline(steps, CLASSIFIERS[classifier]() if isinstance(classifier, str) else classifier)

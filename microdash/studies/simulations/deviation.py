@@ -8,6 +8,7 @@ import pandas as pd
 from pydantic import Field
 
 from microdash.core.estimators import ESTIMATORS, Resampling
+from microdash.core.pipeline import train
 from microdash.core.populations.gaussian import Population
 from microdash.core.randomness import seeds
 from microdash.dataset import Dataset
@@ -16,7 +17,7 @@ from microdash.studies.framework.options import Rare, Several
 from microdash.studies.framework.result import Result
 from microdash.studies.framework.spec import CLASSIFIER_CHOICES, ClassifierId, Spec
 from microdash.studies.framework.study import Part, joined
-from microdash.studies.simulations.base import PAPER_RULES, Simulation, on_all_genes
+from microdash.studies.simulations.base import PAPER_RULES, Simulation, pipeline_of
 
 _SEVEN_ESTIMATORS = ("resub", "loo", "cv", "b632", "bresub", "sresub", "bloo")
 
@@ -54,20 +55,20 @@ class Deviation(Simulation[DeviationSpec]):
     def __init__(self, spec: DeviationSpec, *data: Dataset) -> None:
         super().__init__(spec)
         self.population = Population.with_bayes_error(spec.model, spec.genes, spec.bayes_error)
-        self.methods = [on_all_genes(classifier, spec.genes) for classifier in spec.classifiers]
-        self.plan(self._deviations, spec.replicates, 0.01 * len(self.methods))
+        self.pipelines = [pipeline_of(classifier) for classifier in spec.classifiers]
+        self.add_chunks(self._deviations, spec.replicates, 0.01 * len(self.pipelines))
 
     def _deviations(self, replicates: range) -> Part:
-        deviations, seconds = np.empty((2, len(replicates), len(self.methods), len(self.spec.estimators)))
+        deviations, seconds = np.empty((2, len(replicates), len(self.pipelines), len(self.spec.estimators)))
         for row, seed in enumerate(seeds(self.spec.seed, "data", replicates.stop)[replicates.start :]):
             rng = np.random.default_rng(seed)
             data = self.population.draw(self.spec.samples, rng)
-            for column, method in enumerate(self.methods):
+            for column, pipeline in enumerate(self.pipelines):
                 # The very rule that resubstitution scores, down to how its ties were broken.
-                truth = self.population.true_error(data.learner().fit(method, seeds(seed, "all", 1)[0])[0], rng)
+                truth = self.population.true_error(train(pipeline, data, seeds(seed, "all", 1)[0]), rng)
                 for place, id in enumerate(self.spec.estimators):
                     start = time.perf_counter()
-                    deviations[row, column, place] = ESTIMATORS[id].estimate(data, method, Resampling(), seed) - truth
+                    deviations[row, column, place] = ESTIMATORS[id].estimate(data, pipeline, Resampling(), seed) - truth
                     seconds[row, column, place] = time.perf_counter() - start
         return {"deviations": deviations, "seconds": seconds}
 
@@ -76,12 +77,12 @@ class Deviation(Simulation[DeviationSpec]):
         deviations = joined(parts, "deviations").reshape(spec.replicates, -1)
         cases = pd.DataFrame(
             {
-                "classifier": method.classifier.id,
-                "rule": method.classifier.title,
+                "classifier": pipeline.classifier.id,
+                "rule": pipeline.title,
                 "estimator": id,
                 "title": ESTIMATORS[id].title,
             }
-            for method in self.methods
+            for pipeline in self.pipelines
             for id in spec.estimators
         )
         bias, variance = deviations.mean(0), deviations.var(0)

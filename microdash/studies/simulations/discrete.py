@@ -55,7 +55,7 @@ class Discrete(Simulation[DiscreteSpec]):
                 "No power law gives that expected error with so few samples. Ask for a larger one."
             ) from None
         self.places = {
-            point: self.plan(self._simulate, spec.replicates, 1e-7 * point[0], point) for point in self.alphas
+            point: self.add_chunks(self._simulate, spec.replicates, 1e-7 * point[0], point) for point in self.alphas
         }
 
     def _simulate(self, point: tuple[int, int], replicates: range) -> Part:

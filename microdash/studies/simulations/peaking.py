@@ -7,13 +7,14 @@ import pandas as pd
 from pydantic import Field
 from scipy.special import ndtr
 
+from microdash.core.pipeline import Plan, trials
 from microdash.core.populations.gaussian import Population
 from microdash.core.randomness import seeds
 from microdash.dataset import Dataset
 from microdash.studies.framework.result import Result
 from microdash.studies.framework.spec import CLASSIFIER_CHOICES, ClassifierId, Spec
 from microdash.studies.framework.study import Part, joined
-from microdash.studies.simulations.base import Simulation, on_all_genes
+from microdash.studies.simulations.base import Simulation, pipeline_of
 
 
 class PeakingSpec(Spec):
@@ -35,18 +36,17 @@ class Peaking(Simulation[PeakingSpec]):
         self.means = spec.separation / np.sqrt(np.arange(1, spec.genes + 1))
         self.population = Population(np.array([[-self.means], [self.means]]))
         self.counts = np.unique(np.linspace(1, spec.genes, 25).round().astype(int))
-        self.methods = [on_all_genes(spec.classifier, count) for count in self.counts]
-        self.plan(self._errors, spec.replicates, 1e-4 * len(self.counts))
+        self.pipelines = [pipeline_of(spec.classifier, count) for count in self.counts]
+        self.add_chunks(self._errors, spec.replicates, 1e-4 * len(self.counts))
 
     def _errors(self, replicates: range) -> Part:
-        errors = np.empty((len(replicates), len(self.methods), 2))
+        errors = np.empty((len(replicates), len(self.pipelines), 2))
         for row, seed in enumerate(seeds(self.spec.seed, "data", replicates.stop)[replicates.start :]):
             rng = np.random.default_rng(seed)
             data = self.population.draw(self.spec.samples, rng)
-            learner = data.learner()
-            for column, method in enumerate(self.methods):
-                fitted, inputs = learner.fit(method, seed)
-                errors[row, column] = self.population.true_error(fitted, rng), (fitted.calls(inputs) != data.y).mean()
+            for trial in trials(self.pipelines, data, Plan.on_all(self.spec.samples, seed)):
+                apparent = (trial.calls != data.y).mean()
+                errors[row, trial.pipeline] = self.population.true_error(trial.fitted, rng), apparent
         return {"errors": errors}
 
     def finish(self, parts: list[Part]) -> Result:
@@ -55,7 +55,7 @@ class Peaking(Simulation[PeakingSpec]):
         summary = pd.DataFrame(
             {"genes": self.counts, "true_error": true, "apparent_error": apparent, "bayes_error": bayes}
         )
-        title = self.methods[0].classifier.title
+        title = self.pipelines[0].title
         answer = (
             f"With {spec.samples} samples, the true error of {title} is lowest at {self.counts[true.argmin()]} genes "
             f"({true.min():.1%}). At {spec.genes} genes it is {true[-1]:.1%}, while the apparent error is "

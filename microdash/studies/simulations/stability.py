@@ -6,15 +6,15 @@ import numpy as np
 import pandas as pd
 from pydantic import Field
 
+from microdash.core.pipeline import Plan, Samples, calls_on
 from microdash.core.populations.gaussian import Population
 from microdash.core.randomness import seeds
-from microdash.core.training import Labelled
 from microdash.dataset import Dataset
 from microdash.studies.framework.options import Several
 from microdash.studies.framework.result import Result
 from microdash.studies.framework.spec import CLASSIFIER_CHOICES, ClassifierId, Spec
 from microdash.studies.framework.study import Part, joined
-from microdash.studies.simulations.base import PAPER_RULES, Simulation, on_all_genes
+from microdash.studies.simulations.base import PAPER_RULES, Simulation, pipeline_of
 
 _SHOWN = 3
 _GRID_SIDE = 90
@@ -39,19 +39,20 @@ class Stability(Simulation[StabilitySpec]):
     def __init__(self, spec: StabilitySpec, *data: Dataset) -> None:
         super().__init__(spec)
         self.population = Population.with_bayes_error("gaussian", 2, spec.bayes_error)
-        self.methods = [on_all_genes(classifier, 2) for classifier in spec.classifiers]
+        self.pipelines = [pipeline_of(classifier) for classifier in spec.classifiers]
         self.seeds = seeds(spec.seed, "data", spec.replicates)
-        self.plan(self._largest_changes, spec.replicates, 1e-4 * spec.samples * len(self.methods))
+        self.add_chunks(self._largest_changes, spec.replicates, 1e-4 * spec.samples * len(self.pipelines))
 
-    def _calls(self, data: Labelled, points: np.ndarray, seed: int) -> np.ndarray:
-        """Rules by (all samples, then each left out) by points."""
-        everyone = np.arange(self.spec.samples)
-        learners = [data.learner(everyone[everyone != left_out]) for left_out in range(-1, len(everyone))]
-        return np.array(
-            [[learner.fit(method, seed)[0].calls(points) for learner in learners] for method in self.methods]
-        )
+    def _calls(self, data: Samples, points: np.ndarray, seed: int) -> np.ndarray:
+        """Indexed by rule, by learning set (all samples, then without each in turn) and by point."""
+        count, everyone = len(data.y), np.arange(len(data.y) + len(points))
+        # The points join as samples that are only ever tested, so their labels mean nothing.
+        samples = Samples.of(np.vstack([data.values.matrix, points]), np.resize(data.y, len(everyone)))
+        learned = (everyone < count) & (everyone != np.arange(-1, count)[:, None])
+        plan = Plan(learned, np.broadcast_to(everyone >= count, learned.shape), np.full((count + 1, 1), seed))
+        return calls_on(self.pipelines, samples, plan)[..., count:].swapaxes(0, 1)
 
-    def _changes(self, seed: int) -> tuple[Labelled, np.ndarray]:
+    def _changes(self, seed: int) -> tuple[Samples, np.ndarray]:
         """A data set, and for each rule and sample left out the share of new samples whose call changes."""
         rng = np.random.default_rng(seed)
         data = self.population.draw(self.spec.samples, rng)
@@ -62,7 +63,7 @@ class Stability(Simulation[StabilitySpec]):
         return {"changes": np.array([self._changes(self.seeds[replicate])[1].max(1) for replicate in replicates])}
 
     def finish(self, parts: list[Part]) -> Result:
-        titles = [method.classifier.title for method in self.methods]
+        titles = [pipeline.title for pipeline in self.pipelines]
         each = joined(parts, "changes")
         changes = each.mean(0)
         typical = self.seeds[((each - changes) ** 2).sum(1).argmin()]

@@ -6,7 +6,7 @@ import pandas as pd
 
 from microdash.core.metrics import INTERVAL_METHOD
 from microdash.errors import listing
-from microdash.studies.compare.tables import SIGNIFICANT
+from microdash.studies.compare.standings import SIGNIFICANT
 
 Tables = dict[str, pd.DataFrame]
 _STILL_FALLING = 0.01
@@ -101,7 +101,7 @@ def _batch(summary: Any, columns: pd.DataFrame, batches: pd.DataFrame) -> tuple[
 def _shortcut(shortcut: pd.DataFrame, fixed_genes: bool) -> str:
     if fixed_genes:
         return "The same: the genes came from your list. That holds only if the list was made without these samples."
-    true, shuffled = shortcut.itertuples()
+    true, shuffled = shortcut.set_index("labels").loc[["true", "shuffled"]].itertuples()
     return (
         f"Choosing genes on all samples first would have claimed {true.shortcut_error:.1%}, where the honest figure is "
         f"{true.honest_error:.1%}. On shuffled labels, with nothing to find, it claims {shuffled.shortcut_error:.1%} "

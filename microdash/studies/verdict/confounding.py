@@ -1,19 +1,25 @@
 """Is it the batch? How the other annotation columns go with the class, and with expression."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy.special import gammaln
 
-from microdash.core.metrics import pooled_errors, share
+from microdash.core.metrics import pooled_errors
+from microdash.core.pipeline import Pipeline, Plan, Samples, calls_on
 from microdash.core.resampling import Design
-from microdash.core.training import Labelled, Method
+from microdash.core.selection.steps import BestGenes
+from microdash.errors import InputError
 from microdash.limits import MAX_CLASSES, MIN_CLASS_SIZE
 from microdash.studies.cohort.samples import Cohort
 
 _MOST_NUMBERS_AS_LEVELS = 10
+_MOST_ROUNDS = 12  # of leaving batches out; each prepares the samples again
+_GENES_LOOKED_AT = 20
 
 
 @dataclass(frozen=True)
@@ -42,57 +48,68 @@ def factors(cohort: Cohort, skip: set[str | None]) -> list[Factor]:
     return found
 
 
-def association(factor: Factor, y: np.ndarray, shuffled: np.ndarray) -> dict[str, Any]:
-    """Cramér's V with the class, and its p-value against `shuffled` labels, permutations by samples."""
-    in_level = (factor.codes[:, None] == np.arange(len(factor.levels))).astype(float)
-    labels = np.vstack([y, shuffled])
-    counts = np.stack([(labels == k) @ in_level for k in range(y.max() + 1)], axis=1)
-    expected = counts.sum(1, keepdims=True) * counts.sum(2, keepdims=True) / in_level.sum()
-    chi_square = np.nansum(share((counts - expected) ** 2, expected), axis=(1, 2))
-    freedom = min(int(np.count_nonzero(counts[0].sum(1))), len(factor.levels)) - 1
+def association(factor: Factor, y: np.ndarray, permuted: Sequence[np.ndarray]) -> dict[str, Any]:
+    """Cramér's V with the class, and its p-value against the `permuted` labels."""
+    known, shape = factor.codes >= 0, (y.max() + 1, len(factor.levels))
+    codes = factor.codes[known]
+    level_sizes = np.bincount(codes)
+
+    def counts(labels: np.ndarray) -> np.ndarray:
+        return np.bincount(codes + shape[1] * labels[known].astype(int), minlength=np.prod(shape)).reshape(shape)
+
+    def chi_square(table: np.ndarray) -> float:
+        return len(codes) * (table**2 @ (1 / level_sizes) @ (1 / np.maximum(table.sum(1), 1)) - 1)
+
+    own = counts(y)
+    statistics = np.array([chi_square(counts(labels)) for labels in (y, *permuted)]).clip(0)
+    freedom = min(int(np.count_nonzero(own.sum(1))), len(factor.levels)) - 1
     return {
-        "association": float(np.sqrt(chi_square[0] / in_level.sum() / freedom)) if freedom else np.nan,
-        "p_value": float((chi_square >= chi_square[0] - 1e-9).mean()) if freedom else np.nan,
-        "nested": bool(((counts[0] > 0).sum(0) == 1).all()),  # each level holds one class only
+        "association": float(np.sqrt(statistics[0] / len(codes) / freedom)) if freedom else np.nan,
+        "p_value": float((statistics >= statistics[0] - 1e-9).mean()) if freedom else np.nan,
+        "nested": bool(((own > 0).sum(0) == 1).all()),  # each level holds one class only
     }
 
 
-def predictability(factor: Factor, data: Labelled, method: Method, splits: int, seed: int) -> np.ndarray:
+def predictability(factor: Factor, samples: Samples, pipeline: Pipeline, splits: int, seed: int) -> np.ndarray:
     """Plain error, balanced error and the balanced error of guessing, for the levels large enough to resample."""
-    units = [len(set(data.groups[factor.codes == level])) for level in range(len(factor.levels))]
+    units = [len(set(samples.groups[factor.codes == level])) for level in range(len(factor.levels))]
     levels = np.flatnonzero(np.array(units) >= MIN_CLASS_SIZE)
     if not 2 <= len(levels) <= MAX_CLASSES:
         return np.full(3, np.nan)
-    rows = np.flatnonzero(np.isin(factor.codes, levels))
-    y = np.searchsorted(levels, factor.codes)
+    used, y = np.isin(factor.codes, levels), np.searchsorted(levels, factor.codes)
     tested = np.zeros((splits, len(y)), bool)
-    tested[:, rows] = Design(y[rows], data.groups[rows]).splits(splits, 1 / 3, np.random.default_rng(seed))
-    learned = ~tested & np.isin(factor.codes, levels)
-    calls = Labelled(data.values, y, data.groups).test_calls(method, tested, seed, learned)
-    return np.array([*pooled_errors(calls[:, rows], y[rows]), 1 - 1 / len(levels)])
+    tested[:, used] = Design(y[used], samples.groups[used]).splits(splits, 1 / 3, np.random.default_rng(seed))
+    plan = replace(Plan.testing(tested, seed), learned=~tested & used)
+    calls = calls_on([pipeline], replace(samples, y=y), plan)[:, 0]
+    return np.array([*pooled_errors(calls[:, used], y[used]), 1 - 1 / len(levels)])
 
 
-def leave_batches_out(factor: Factor, data: Labelled, method: Method, seed: int) -> np.ndarray:
-    """Levels by samples: each batch's calls by a rule that never saw it; -1 throughout if it cannot be left out."""
-    tested = factor.codes == np.arange(len(factor.levels))[:, None]
-    learned = np.array([~np.isin(data.groups, data.groups[test]) for test in tested])
-    possible = (learned @ np.eye(data.y.max() + 1)[data.y] >= 2).all(1)
-    calls = np.full(tested.shape, -1, np.int8)
-    calls[possible] = data.test_calls(method, tested[possible], seed, learned[possible])
+def leave_batches_out(factor: Factor, samples: Samples, pipeline: Pipeline, seed: int) -> np.ndarray:
+    """Each sample's call by a pipeline that never saw its batch, or -1 if that batch cannot be left out.
+
+    Where the batches are many, several are left out together.
+    """
+    calls = np.full(len(samples.y), -1, np.int8)
+    for turn in range(min(len(factor.levels), _MOST_ROUNDS)):
+        test = (factor.codes >= 0) & (factor.codes % _MOST_ROUNDS == turn)
+        learn = ~np.isin(samples.groups, samples.groups[test])
+        if np.bincount(samples.y, learn).min() >= 2:
+            plan = Plan(learn[None], test[None], np.array([[seed + turn]]))
+            # A recipe's filter may leave nothing without this batch, or a logarithm may fail on it.
+            with suppress(InputError):
+                calls[test] = calls_on([pipeline], samples.holding_out(~learn), plan)[0, 0, test]
     return calls
 
 
-def restating_gene(data: Labelled, genes: np.ndarray) -> int | None:
-    """A gene whose classes do not overlap at all, where chance is no likely explanation."""
-    sizes, total = np.bincount(data.y), data.values.standard.shape[1]
-    log_orders = gammaln(len(data.y) + 1) - gammaln(sizes + 1).sum() - gammaln(len(sizes) + 1)
-    if np.log(total) - log_orders > np.log(0.01):
+def restating_gene(cohort: Cohort) -> int | None:
+    """The column of a gene whose classes do not overlap at all, where chance is no likely explanation."""
+    y, sizes = cohort.y, np.bincount(cohort.y)
+    log_orders = gammaln(len(y) + 1) - gammaln(sizes + 1).sum() - gammaln(len(sizes) + 1)
+    if np.log(len(cohort.gene_ids)) - log_orders > np.log(0.01):
         return None
-    for gene in genes:
-        values = data.values.logged[:, gene]
-        lows, highs = np.array(
-            sorted((values[data.y == k].min(), values[data.y == k].max()) for k in range(len(sizes)))
-        ).T
+    best = BestGenes(_GENES_LOOKED_AT).train(cohort.learning_set()).columns
+    for column, values in zip(best, cohort.values.take(best, "logged").T, strict=True):
+        lows, highs = np.array(sorted((values[y == k].min(), values[y == k].max()) for k in range(len(sizes)))).T
         if (lows[1:] > highs[:-1]).all():
-            return int(gene)
+            return int(column)
     return None

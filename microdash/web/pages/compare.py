@@ -22,9 +22,6 @@ class ComparePage(StudyPage):
     def views(self) -> list[View]:
         return comparison.VIEWS
 
-    def notes(self, result: Result) -> list[str]:
-        return [note for note in result.notes if not note.startswith("Out-of-bag")]  # said beside that table
-
 
 class SamplesPage(ComparePage):
     path, title = "samples", "Samples"

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from microdash.core.pipeline import Values
 from microdash.core.similarity import clustering_order, correlations, principal_components
 from microdash.errors import counted
 from microdash.figures import heatmaps
@@ -44,9 +45,9 @@ class CorrelationsPage(GeneChoice):
 
     def body(self) -> list[Any]:
         visit, cohort = self.visit, self.visit.cohort
-        chosen = cohort.values.standard[:, best_genes(cohort, self.selection, max(self.count, 3))]
+        chosen = Values.of(cohort.values.take(best_genes(cohort, self.selection, max(self.count, 3))))
         everything, few = (
-            cohort.remembered("correlations", partial(correlations, cohort.values.standard)),
+            cohort.remembered("correlations", partial(correlations, cohort.values)),
             correlations(chosen),
         )
         titles = f"All {counted(len(cohort.gene_ids), 'gene')}", f"The best {counted(chosen.shape[1], 'gene')}"
@@ -62,7 +63,7 @@ class CorrelationsPage(GeneChoice):
         if visit.choice("view", list(_VIEWS)) == "components":
             columns = [cohort.label, *(name for name in cohort.annotation if name != cohort.label)]
             by = Choose("colour", "Colour by", columns, visit.choice("colour", columns))
-            of_all = cohort.remembered("components", partial(principal_components, cohort.values.standard, 2))
+            of_all = cohort.remembered("components", partial(principal_components, cohort.values, 2))
             draw = partial(heatmaps.components, ids=cohort.ids, column=cohort.column(by.value))
             return [
                 *opening,

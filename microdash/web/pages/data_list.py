@@ -155,7 +155,7 @@ class DataList(Page):
         return []
 
     def on_import(self, target: str) -> str:
-        options = ReadOptions.checked(**self.visit.settings(ReadOptions, (self._import() or {}).get("options", {})))
+        options = ReadOptions(**self.visit.settings(ReadOptions, (self._import() or {}).get("options", {})))
         sheet, genes = (next(iter(self._uploads(role)), None) for role in ("sheet_file", "gene_file"))
         return self.visit.address(
             "data", {"run": self.visit.workspace.submit_import(self._uploads("matrix"), sheet, genes, options)}
@@ -165,7 +165,7 @@ class DataList(Page):
         """With the paper's settings, whatever has been changed on the example since."""
         entry = self.visit.workspace.datasets.entry(name)
         bundled = catalogue()[entry.id]
-        spec = CompareSpec.checked(label=bundled.setup["label"], **bundled.study)
+        spec = CompareSpec(label=bundled.setup["label"], **bundled.study)
         run = self.visit.workspace.submit("compare", spec.model_dump(mode="json"), (entry, Setup(**bundled.setup)))
         return self.visit.address("compare", {"run": run})
 

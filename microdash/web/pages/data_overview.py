@@ -2,10 +2,10 @@
 
 from typing import Any
 
-import numpy as np
 import pandas as pd
 from dash import html
 
+from microdash.core.pipeline import Values
 from microdash.errors import InputError, counted, listing
 from microdash.figures.blocks import Plot, Table
 from microdash.figures.distributions import sample_spreads
@@ -33,7 +33,7 @@ class Overview(SimilarSamples, DataSetPage):
             f"This data set has {counted(samples, 'sample')}, {counted(genes, 'gene')} and "
             f"{counted(len(sizes), 'class')}."
         )
-        missing = int(np.isnan(data.values).sum())
+        missing = data.missing
         facts = {
             "Layout": ", ".join(filter(None, [reading.layout, (reading.orientation or "").replace("_", " ")])),
             "Classes": [html.Div(f"{name}: {size}") for name, size in list(sizes.items())[:MAX_CLASSES]],
@@ -68,7 +68,12 @@ class Overview(SimilarSamples, DataSetPage):
         return [
             answer,
             *blocks,
-            Plot("values", "Values as read", sample_spreads(data.values, data.samples.index.tolist()), ABOUT_BOXES),
+            Plot(
+                "values",
+                "Values as read",
+                sample_spreads(Values.of(data.values), data.samples.index.tolist()),
+                ABOUT_BOXES,
+            ),
             *self._similar(),
         ]
 
@@ -82,7 +87,7 @@ class Overview(SimilarSamples, DataSetPage):
     def on_read_again(self, target: str) -> str:
         workspace, id = self.visit.workspace, self.visit.chosen.id
         spec = workspace.runs.get(id).request.spec
-        options = ReadOptions.checked(**self.visit.settings(ReadOptions, spec["options"]))
+        options = ReadOptions(**self.visit.settings(ReadOptions, spec["options"]))
         run = workspace.submit_import(spec["matrix"], spec["samples"], spec["genes"], options)
         # A misreading that nobody has worked on is of no use; its files live on in the new import.
         if run != id and not workspace.runs_on(id) and not self.visit.chosen.edited:

@@ -4,6 +4,7 @@ from typing import Any, get_args
 
 import pandas as pd
 
+from microdash.core.pipeline import Values
 from microdash.core.prepare import propose_recipe
 from microdash.errors import InputError, counted
 from microdash.figures.blocks import Plot, Table, Text
@@ -36,7 +37,7 @@ class RecipeSteps(DataSetPage):
             cohort = self.visit.cohort
         except InputError:
             return [f"{answer}."]
-        steps = pd.DataFrame(cohort.steps, columns=["step", "genes_left"])
+        steps = pd.DataFrame(cohort.preparation.account, columns=["step", "genes_left"])
         blocks: list[Any] = [
             f"{answer}, and {len(cohort.gene_ids):,} of {counted(data.values.shape[1], 'gene')} are left after "
             "preparation.",
@@ -46,8 +47,14 @@ class RecipeSteps(DataSetPage):
                 steps,
                 "No step sees a label. They are fitted on the labelled samples, then frozen for new ones.",
             ),
-            Plot("before", "Before", sample_spreads(data.values, data.samples.index.tolist()), ABOUT_BOXES, half=True),
-            Plot("after", "After", sample_spreads(cohort.values.standard, cohort.ids), half=True),
+            Plot(
+                "before",
+                "Before",
+                sample_spreads(Values.of(data.values), data.samples.index.tolist()),
+                ABOUT_BOXES,
+                half=True,
+            ),
+            Plot("after", "After", sample_spreads(cohort.values, cohort.ids), half=True),
         ]
         if recipe.scale != "logs" and data.setup.recipe and propose_recipe(data.values).scale == "logs":
             blocks.insert(
@@ -63,9 +70,7 @@ class RecipeSteps(DataSetPage):
     def on_save_recipe(self, target: str) -> str:
         visit, current = self.visit, self.recipe_in_use()
         base = current.on_scale(visit.text("scale", current.scale))
-        visit.workspace.datasets.set_up(
-            visit.chosen.id, recipe=Recipe.checked(**visit.settings(Recipe, base.model_dump()))
-        )
+        visit.workspace.datasets.set_up(visit.chosen.id, recipe=Recipe(**visit.settings(Recipe, base.model_dump())))
         return visit.to("data", view="recipe")
 
     def on_propose_recipe(self, target: str) -> str:

@@ -6,7 +6,7 @@ from typing import Any
 from dash import html
 
 from microdash.core.prepare import propose_recipe
-from microdash.errors import InputError
+from microdash.errors import InputError, SmallClassError
 from microdash.recipe import Recipe
 from microdash.studies.cohort.samples import labelled_rows
 from microdash.web import controls
@@ -33,14 +33,16 @@ class DataSetPage(Page):
 
     def _problems(self) -> list[Any]:
         try:
-            self.visit.cohort.labelled(None)
+            self.visit.cohort.samples(None)
         except InputError as error:
             fix = (
                 []
                 if self.visit.text("view") == "classes"
                 else [row(controls.link("Drop or merge classes", self.visit.to("data", view="classes"), "button"))]
             )
-            return [alert("Not ready for a study yet", str(error), *(fix if "merge" in str(error) else []))]
+            return [
+                alert("Not ready for a study yet", str(error), *(fix if isinstance(error, SmallClassError) else []))
+            ]
         return []
 
     def class_sizes(self) -> Counter[str]:

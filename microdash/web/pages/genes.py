@@ -40,8 +40,8 @@ class GenesPage(GeneChoice):
             found = table[(table["gene"] + " " + table["description"]).str.contains(words, case=False, regex=False)]
         # Ids may repeat, so a row is picked by its rank.
         picked = table.iloc[visit.number("rank", found["rank"].iloc[0] if len(found) else 1, 1, len(table)) - 1]
-        x, y, classes = cohort.values.standard, cohort.y, cohort.classes
-        quartiles = distributions.gene_quartiles(x[:, best], y, classes, cohort.gene_ids[best].tolist())
+        x, y, classes = cohort.values.take(np.append(best, picked.name)), cohort.y, cohort.classes
+        quartiles = distributions.gene_quartiles(x[:, :-1], y, classes, cohort.gene_ids[best].tolist())
         about = (
             f"Click a gene to see it by class. Chosen in splits: how often it is among the best {self.count} of a "
             f"learning set, in {splits} splits."
@@ -51,7 +51,7 @@ class GenesPage(GeneChoice):
             Plot(
                 "gene",
                 f"{picked['gene']} (rank {picked['rank']})",
-                distributions.gene_by_class(x[:, picked.name], y, classes, cohort.ids),
+                distributions.gene_by_class(x[:, -1], y, classes, cohort.ids),
                 picked["description"],
                 True,
             ),
@@ -87,10 +87,10 @@ class GenesPage(GeneChoice):
     def _heatmap(self) -> list[Any]:
         cohort = self.visit.cohort
         best = genes.best_genes(cohort, self.selection, self.count)
-        highest = cohort.everyone.moments().means[:, best].argmax(0)
+        highest = cohort.learning_set().moments_of(best).means.argmax(0)
         best, strips = best[np.argsort(highest, kind="stable")], {cohort.label: cohort.column(cohort.label)}
         figure = heatmaps.gene_heatmap(
-            cohort.values.standard[:, best],
+            cohort.values.take(best),
             cohort.gene_ids[best].tolist(),
             cohort.ids,
             strips,

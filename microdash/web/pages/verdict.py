@@ -3,7 +3,7 @@
 from typing import Any
 
 from microdash.figures.blocks import View
-from microdash.studies.compare.study import paper_classifiers
+from microdash.studies.compare.candidates import paper_classifiers
 from microdash.studies.framework.result import Result
 from microdash.web.similar_samples import SimilarSamples
 from microdash.web.study_page import StudyPage

@@ -1,0 +1,74 @@
+"""Classifiers whose kernel trains on many learning sets in one call, during which other threads run Python."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from microdash.core.classifiers.base import Classifier
+from microdash.core.kernels.compiling import kernel
+from microdash.core.pipeline import LearningSet, Rule
+from microdash.core.turns import out_of_turn
+
+_BYTES_IN_A_STACK = 16e6
+
+
+class Stack(NamedTuple):
+    """Learning sets with the same number of genes, one below the other."""
+
+    x: np.ndarray
+    y: np.ndarray
+    groups: np.ndarray
+    starts: np.ndarray  # of each set's rows, and their end
+    classes: np.ndarray
+    seeds: np.ndarray
+
+    @classmethod
+    def of(cls, sets: Sequence[LearningSet]) -> "Stack":
+        x, y, groups = (np.concatenate([getattr(learn, name) for learn in sets]) for name in ("x", "y", "groups"))
+        classes, seeds = np.array([(learn.classes, learn.seed) for learn in sets], np.int64).T.copy()
+        return cls(x, y, groups, np.cumsum([0, *(len(learn.y) for learn in sets)]), classes, seeds)
+
+
+@kernel
+def unstacked(stack: Stack, number: int) -> tuple[np.ndarray, np.ndarray, int, np.ndarray, int]:
+    """One set's x, y, classes, groups and seed."""
+    start, stop = stack.starts[number], stack.starts[number + 1]
+    return (
+        stack.x[start:stop],
+        stack.y[start:stop],
+        stack.classes[number],
+        stack.groups[start:stop],
+        stack.seeds[number],
+    )
+
+
+class StackedClassifier(Classifier):
+    def grow(self, stack: Stack) -> list[Any]:
+        """Call the kernel, which gives something for each learning set."""
+        raise NotImplementedError
+
+    def rule(self, grown: Any, learn: LearningSet) -> Rule:
+        raise NotImplementedError
+
+    def train(self, learn: LearningSet) -> Rule:
+        return next(iter(self.train_each([learn])))
+
+    def train_each(self, sets: Sequence[LearningSet]) -> Iterable[Rule]:
+        for some in self._stackable(sets):
+            stack = Stack.of(some)
+            with out_of_turn():
+                grown = self.grow(stack)
+            yield from map(self.rule, grown, some)
+
+    def _stackable(self, sets: Sequence[LearningSet]) -> Iterator[list[LearningSet]]:
+        some: list[LearningSet] = []
+        for learn in sets:
+            samples, genes = learn.x.shape
+            is_full = len(some) * self.memory(samples, genes, learn.classes) > _BYTES_IN_A_STACK
+            if some and (is_full or genes != some[0].x.shape[1]):
+                yield some
+                some = []
+            some.append(learn)
+        if some:
+            yield some

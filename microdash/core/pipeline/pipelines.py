@@ -1,0 +1,90 @@
+"""A pipeline, before and after training."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import takewhile
+from typing import cast
+
+import numpy as np
+
+from microdash.core.pipeline.learning_set import LearningSet
+from microdash.core.pipeline.samples import Samples
+from microdash.core.pipeline.steps import FinalStep, OnlyClass, Rule, SharedStep, Step, Transform
+from microdash.core.pipeline.values import Values
+from microdash.core.storable import Storable
+
+
+@dataclass
+class FittedPipeline(Storable):
+    """All that was learned from one learning set."""
+
+    kind = "pipeline"
+
+    transforms: tuple[Transform, ...]
+    rule: Rule
+    present: np.ndarray  # the classes that the learning set held; no other is ever called
+    genes: np.ndarray  # that reach the rule, as positions among the genes as read
+
+    def inputs(self, values: Values, start: int = 0) -> np.ndarray:
+        """From values as read, or from those that the first `start` transforms gave, to those that the rule takes."""
+        for transform in self.transforms[start:]:
+            values = transform.apply(values)
+        return values.standard
+
+    def calls(self, inputs: np.ndarray) -> np.ndarray:
+        return self.present[self.rule.scores(inputs).argmax(-1)]
+
+
+class Batch:
+    """Learning sets of the same samples, which go through each step together."""
+
+    def __init__(self, samples: Samples, sets: Sequence[LearningSet]) -> None:
+        self._samples = samples
+        self._sets: dict[tuple[Step, ...], Sequence[LearningSet]] = {(): sets}
+
+    def after(self, steps: tuple[Step, ...]) -> Sequence[LearningSet]:
+        """The learning sets as these steps leave them. No step is trained twice."""
+        if steps not in self._sets:
+            self._sets[steps] = self._train(steps)
+        return self._sets[steps]
+
+    def _train(self, steps: tuple[Step, ...]) -> Sequence[LearningSet]:
+        sets = self.after(steps[:-1])
+        if shared_start(steps) == steps:
+            transforms, values = self._samples.after(shared_start(steps))
+            return [learn.after(transforms[-1], values) for learn in sets]
+        trained = zip(sets, steps[-1].train_each(sets), strict=True)
+        return [learn.after(transform, transform.apply(learn.values)) for learn, transform in trained]
+
+
+def shared_start(steps: tuple[Step, ...]) -> tuple[SharedStep, ...]:
+    """The steps before the first that sees labels."""
+    return cast(tuple[SharedStep, ...], tuple(takewhile(lambda step: isinstance(step, SharedStep), steps)))
+
+
+@dataclass(frozen=True, eq=False)
+class Pipeline:
+    steps: tuple[Step, ...]
+    classifier: FinalStep
+    title: str = field(default="", kw_only=True)  # in tables
+
+    @cached_property
+    def shared_steps(self) -> tuple[SharedStep, ...]:
+        return shared_start(self.steps)
+
+    @property
+    def effort(self) -> float:
+        return self.classifier.effort
+
+    def width(self, genes: int) -> int:
+        """The most genes that reach the classifier, of this many as read."""
+        for step in self.steps:
+            genes = step.width(genes)
+        return genes
+
+    def train_each(self, batch: Batch, seeds: Sequence[int]) -> Iterator[tuple[LearningSet, Rule]]:
+        """For each learning set: what reached the classifier, and the rule that it gave."""
+        sets = [learn.seeded(seed) for learn, seed in zip(batch.after(self.steps), seeds, strict=True)]
+        rules = iter(self.classifier.train_each([learn for learn in sets if learn.classes > 1]))
+        return ((learn, next(rules) if learn.classes > 1 else OnlyClass()) for learn in sets)

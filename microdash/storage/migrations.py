@@ -1,0 +1,79 @@
+"""Bring the contents of an older file up to the current format, so that nothing else needs to know of older ones.
+
+A migration changes JSON and arrays in place, and uses no class of today.
+"""
+
+import re
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+Facts = dict[str, Any]
+Arrays = dict[str, np.ndarray]
+
+_KINDS_FROM_1 = {
+    "Model": "model",
+    "Fitted": "pipeline",
+    "Preparation": "preparation",
+    "Familiarity": "familiarity",
+    "ValueRange": "value range",
+    "OnlyClass": "only class",
+    "LinearRule": "linear",
+    "DiagonalQuadraticRule": "diagonal quadratic",
+    "QuadraticRule": "quadratic",
+    "GeneVoteRule": "gene vote",
+    "HistogramRule": "histogram",
+    "NeighbourRule": "neighbours",
+    "NetworkRule": "network",
+    "TreeRule": "tree",
+    "ForestRule": "forest",
+}
+
+
+def _name_kinds(entry: Facts) -> None:
+    """Format 1 named each part after its class. A user's own rule still does."""
+    if "type" in entry:
+        name = entry.pop("type")
+        entry["kind"] = _KINDS_FROM_1.get(name, name)
+        for part in entry["fields"].values():
+            _name_kinds(part)
+
+
+def _model_from_1(facts: Facts, arrays: Arrays) -> None:
+    """Preparation, its donors, the chosen genes and the rule lay side by side, and become one pipeline."""
+    _name_kinds(facts)
+    model = facts["fields"]
+    model["pipeline"], preparation = model.pop("fitted"), model.pop("preparation")
+    pipeline, prepared = model["pipeline"]["fields"], preparation["fields"]
+    columns = pipeline["genes"]
+    prepared |= {"account": {"plain": []}, "donees": columns, "donors": model.pop("donors")}
+    chosen = {"kind": "genes", "fields": {"columns": columns, "stage": pipeline.pop("view")}}
+    arrays["genes"] = arrays[prepared["kept"]["array"]][arrays[columns["array"]]]
+    pipeline |= {"transforms": {"parts": [preparation, chosen]}, "genes": {"array": "genes"}}
+    model["threshold"] = {"plain": 0.6}
+
+
+def _result_from_1(facts: Facts, arrays: Arrays) -> None:
+    """A comparison listed the genes of its first method only, and had no column that names a sweep's lines."""
+    tables = facts["tables"]
+    if facts["kind"] == "compare":
+        rows = len(arrays[tables["genes"][0]["array"]])
+        names = [column for column in tables["summary"] if column["name"] in ("classifier", "method")]
+        for column in names:
+            arrays[f"first {column['name']}"] = arrays[column["array"]][:1].repeat(rows)
+        tables["genes_by_method"] = [column | {"array": f"first {column['name']}"} for column in names]
+        tables["genes_by_method"] += tables["genes"]
+        titles = names[1]
+        series, codes = np.unique(
+            [re.sub(r", [\d,]+ genes?", "", text) for text in titles["text"]], return_inverse=True
+        )
+        arrays["series"] = codes[arrays[titles["array"]]]
+        tables["summary"].append(titles | {"name": "series", "array": "series", "text": series.tolist()})
+
+
+# By kind of file and the format that it comes from. The kinds that are not listed did not change.
+MIGRATIONS: dict[tuple[str, int], Callable[[Facts, Arrays], None]] = {
+    ("model", 1): _model_from_1,
+    ("result", 1): _result_from_1,
+}

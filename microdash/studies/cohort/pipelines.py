@@ -1,0 +1,62 @@
+"""From a user's settings to a pipeline for a cohort, and back to words."""
+
+import numpy as np
+import pandas as pd
+
+from microdash.core.classifiers import Classifier
+from microdash.core.pipeline import Pipeline
+from microdash.core.pipeline.tuning import pipeline
+from microdash.core.selection import CRITERIA
+from microdash.core.selection.steps import BestGenes, ListedGenes
+from microdash.errors import InputError, counted, listing
+from microdash.studies.cohort.samples import Cohort
+
+
+def pipeline_for(
+    cohort: Cohort, classifier: Classifier, genes: int, selection: str = "bss", gene_list: tuple[str, ...] = ()
+) -> Pipeline:
+    """Preparation, then the listed genes or the best ones, then the classifier."""
+    if classifier.two_classes_only and len(cohort.classes) > 2:
+        raise InputError(f"{classifier.title} takes two classes, and '{cohort.label}' has {len(cohort.classes)}.")
+    if gene_list:
+        return pipeline([cohort.prepare, ListedGenes(_positions(cohort, gene_list), classifier.trains_on)], classifier)
+    criterion = classifier.selection or selection
+    cohort.check_criterion(criterion)
+    best = BestGenes(min(genes, len(cohort.gene_ids)), criterion, classifier.selects_on, classifier.trains_on)
+    return pipeline([cohort.prepare, best], classifier)
+
+
+def _positions(cohort: Cohort, gene_list: tuple[str, ...]) -> tuple[int, ...]:
+    known = set(cohort.gene_ids)
+    if unknown := [gene for gene in gene_list if gene not in known]:
+        raise InputError(f"The genes {listing(unknown)} are not in the data set, or its recipe filters them out.")
+    return tuple(cohort.values.genes[pd.Index(cohort.gene_ids).isin(gene_list)].tolist())
+
+
+def with_genes(original: Pipeline, genes: np.ndarray) -> Pipeline:
+    """The same pipeline, with these genes fixed in place of its own choice."""
+    listed = ListedGenes(tuple(genes.tolist()), gene_step(original).passes_on)
+    return pipeline([listed if step is gene_step(original) else step for step in original.steps], original.classifier)
+
+
+def gene_step(pipeline: Pipeline) -> BestGenes | ListedGenes:
+    return next(step for step in pipeline.steps if isinstance(step, BestGenes | ListedGenes))
+
+
+def gene_count(pipeline: Pipeline) -> int:
+    step = gene_step(pipeline)
+    return step.count if isinstance(step, BestGenes) else len(step.genes)
+
+
+def criterion_of(pipeline: Pipeline) -> str:
+    """Its id, or "list"."""
+    step = gene_step(pipeline)
+    return step.criterion if isinstance(step, BestGenes) else "list"
+
+
+def genes_phrase(pipeline: Pipeline) -> str:
+    """For a methods paragraph."""
+    step, genes = gene_step(pipeline), counted(gene_count(pipeline), "gene")
+    if isinstance(step, ListedGenes):
+        return f"{genes} fixed in advance"
+    return f"the best {genes} by {CRITERIA[step.criterion].title}"

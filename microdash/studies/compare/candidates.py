@@ -1,0 +1,150 @@
+"""Many pipelines on the same splits: what a comparison and a verdict share."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import product
+from typing import Annotated, TypeVar
+
+import numpy as np
+from pydantic import Field
+
+from microdash.core.classifiers import CLASSIFIERS
+from microdash.core.metrics import INTERVAL_METHOD
+from microdash.core.pipeline import Pipeline, Plan, evaluate
+from microdash.core.randomness import generator, seeds
+from microdash.core.selection import CRITERIA
+from microdash.dataset import Dataset
+from microdash.errors import InputError, counted, numbered
+from microdash.studies.cohort.pipelines import criterion_of, gene_count
+from microdash.studies.compare.standings import Standings
+from microdash.studies.framework.options import Rare, Several
+from microdash.studies.framework.spec import (
+    CLASSIFIER_CHOICES,
+    CRITERION_CHOICES,
+    AnyClassifier,
+    Blend,
+    Count,
+    CriterionId,
+    TrainingSpec,
+)
+from microdash.studies.framework.study import DataStudy, Part, joined
+
+PAPER_CLASSIFIERS = ("flda", "dlda", "dqda", "golub", "knn", "cart", "bag", "mvn", "cpd", "boost")
+_MOST_CANDIDATES = 200
+
+
+def paper_classifiers(classes: int) -> list[str]:
+    return [id for id in PAPER_CLASSIFIERS if classes == 2 or not CLASSIFIERS[id].two_classes_only]
+
+
+class CandidatesSpec(TrainingSpec):
+    classifiers: Annotated[tuple[AnyClassifier, ...], Several, CLASSIFIER_CHOICES] = Field(
+        (), title="Classifiers", description="Default: those of Dudoit et al."
+    )
+    genes: Annotated[tuple[Count, ...], Several] = Field(
+        (50,),
+        min_length=1,
+        title="Genes",
+        description="Chosen in each learning set. Several, as 10, 50, are each tried.",
+    )
+    splits: Count = Field(150, le=100_000, title="Splits", description="Random divisions into learning and test set.")
+    selection: Annotated[tuple[CriterionId, ...], Several, CRITERION_CHOICES, Rare] = Field(
+        ("bss",), min_length=1, title="Selection criteria", description="How genes are ranked. Each is tried."
+    )
+    d: Annotated[tuple[Blend, ...], Several, Rare] = Field(
+        (0.75,), min_length=1, title="Blending, d", description="Of convex pseudo-data, 0 to 1; 'cv' tunes it."
+    )
+    test_share: Annotated[float, Rare] = Field(
+        1 / 3, gt=0, lt=1, title="Test share", description="The share of the samples in each test set."
+    )
+    stratified: Annotated[bool, Rare] = Field(True, title="Stratified", description="Keep the classes' proportions.")
+
+    def compared(self, classes: int) -> tuple[AnyClassifier, ...]:
+        return self.classifiers or tuple(paper_classifiers(classes))
+
+    def chosen_classifiers(self, classes: int) -> tuple[AnyClassifier, ...]:
+        return self.compared(classes)
+
+    def memory(self, samples: int, genes: int, classes: int, threads: int) -> float:
+        pipelines = (len(self.compared(classes)) + len(self.d) - 1) * len(self.genes) * len(self.selection)
+        each_trial = samples * (60 + 8 * classes * self.test_share) + 40 * self.width(max(self.genes), genes)
+        fit = self.fit_memory(samples, self.width(max(self.genes), genes), classes)
+        return super().memory(samples, genes, classes, threads) + self.splits * pipelines * each_trial + threads * fit
+
+
+C = TypeVar("C", bound=CandidatesSpec)
+
+
+class CandidatesStudy(DataStudy[C]):
+    def __init__(self, spec: C, *data: Dataset) -> None:
+        super().__init__(spec, *data)
+        self.series: dict[str, str] = {}  # from each candidate's title to that title without its number of genes
+        self.candidates = self._candidates()
+        self.takes_turns = self.has_small_fits(self.candidates) and not spec.holds_objects()
+        learned, tested = self.splits()
+        own_seeds = [seeds(spec.seed, candidate.classifier.id, len(tested)) for candidate in self.candidates]
+        self.plan = Plan(learned, tested, np.transpose(own_seeds))
+        self.compared = self.add_chunks(self._run_splits, len(self.plan), self.seconds(self.candidates))
+
+    def splits(self) -> tuple[np.ndarray, np.ndarray]:
+        """Masks of the learning sets and of the test sets."""
+        spec = self.spec
+        tested = self.samples.design.splits(
+            spec.splits, spec.test_share, generator(spec.seed, "splits"), spec.stratified
+        )
+        return ~tested, tested
+
+    def _candidates(self) -> list[Pipeline]:
+        found: dict[str, Pipeline] = {}
+        for candidate in self._sweep():
+            found.setdefault(candidate.title, candidate)  # not every classifier has everything that is swept
+            if len(found) > _MOST_CANDIDATES:
+                raise InputError(f"The sweep has more than {_MOST_CANDIDATES} combinations. Ask for fewer.")
+        return list(found.values())
+
+    def _sweep(self) -> Iterator[Pipeline]:
+        spec, chosen = self.spec, self.spec.compared(len(self.cohort.classes))
+        names = numbered(CLASSIFIERS[given].title if isinstance(given, str) else given.full_title for given in chosen)
+        for (given, name), genes, selection, d in product(
+            zip(chosen, names, strict=True), spec.genes, spec.selection, spec.d
+        ):
+            candidate = self.pipeline(spec.build(given, d=d), genes, selection, spec.gene_list)
+            size, variant = f", {counted(gene_count(candidate), 'gene')}" if len(spec.genes) > 1 else "", ""
+            if len(spec.selection) > 1 and not spec.gene_list:
+                variant += f", {CRITERIA[criterion_of(candidate)].title}"
+            if len(spec.d) > 1 and isinstance(given, str) and hasattr(candidate.classifier, "d"):
+                variant += f", d = {d}"
+            self.series[name + size + variant] = name + variant
+            yield replace(candidate, title=name + size + variant)
+
+    def _run_splits(self, splits: range) -> Part:
+        outcome = evaluate(self.candidates, self.samples, self.plan[splits])
+        for records in (outcome.chosen, outcome.tuned):
+            records["split"] += splits.start
+        return outcome._asdict()
+
+    def standings(self, parts: list[Part]) -> Standings:
+        calls = joined(parts[self.compared], "calls")
+        return Standings(self.candidates, self.series, self.samples, calls, self.plan.learned, self.spec.seed)
+
+    def division(self) -> str:
+        """How the samples were divided, for the methods paragraph."""
+        how = ", stratified by class," if self.spec.stratified else ""
+        return f"The samples were divided {self.spec.splits} times at random (seed {self.spec.seed}){how}"
+
+    def comparison_methods(self) -> str:
+        spec = self.spec
+        text = f"{self.division()} into a learning set and a test set of {self.plan.tested.sum(1).mean():.0f}. "
+        if spec.gene_list:
+            text += f"The {counted(len(spec.gene_list), 'gene')} were fixed in advance. "
+        else:
+            counts = " or ".join(dict.fromkeys(str(gene_count(candidate)) for candidate in self.candidates))
+            criteria = " or ".join(CRITERIA[selection].title for selection in spec.selection)
+            text += f"In each learning set alone, the best {counts} genes were chosen by {criteria}. "
+        titles = ", ".join(dict.fromkeys(candidate.classifier.title for candidate in self.candidates))
+        return (
+            f"{text}These classifiers were trained and tuned on each learning set, following Dudoit, Fridlyand and "
+            f"Speed (2000): {titles}. Balanced error is the mean of the classes' pooled test errors. Classifiers were "
+            "compared on the shared splits by the corrected resampled t-test (Nadeau and Bengio 2003), with Holm's "
+            f"adjustment against the best. The error of the best allows for its choice by {INTERVAL_METHOD}."
+        )

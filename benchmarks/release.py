@@ -3,6 +3,7 @@
 The cases use only the public interface, so the same code runs on both.
 """
 
+import compileall
 import subprocess
 import sys
 import tarfile
@@ -51,11 +52,11 @@ _MEMORY = {
 
 
 def _python(tree, code):
-    return [sys.executable, "-c", f"import sys; sys.path.insert(0, {str(tree)!r})\n{_START}\n{code}"]
+    return [sys.executable, "-c", f"import sys; sys.path.insert(0, {str(tree)!r})\n{code}"]
 
 
 def _verdict_seconds(tree, data):
-    code = f"""
+    code = f"""{_START}
 md.verdict(made_up((20, 20), 2000), splits=2, permutations=19)
 data, start = {data}, time.process_time()
 md.verdict(data, jobs=1)
@@ -72,8 +73,8 @@ def verdicts(trees):
 
 def command(trees):
     header("Whole command, two cores, s", "Before", "Now", "Times faster")
-    code = "import sys; sys.path.insert(0, {!r}); from microdash.cli import main; main(['compare', 'leukemia'])"
-    rounds = [[whole_process([sys.executable, "-c", code.format(str(tree))])[0] for tree in trees] for _ in range(8)]
+    code = "import runpy; sys.argv[1:] = 'compare', 'leukemia'; runpy.run_module('microdash', run_name='__main__')"
+    rounds = [[whole_process(_python(tree, code))[0] for tree in trees] for _ in range(8)]
     before, now = map(min, zip(*rounds, strict=True))
     row("`microdash compare leukemia`", before, now, before / now)
 
@@ -81,7 +82,7 @@ def command(trees):
 def memory(trees):
     header("Whole process", "Before, MB", "Now, MB", "Before, s", "Now, s")
     for title, code in _MEMORY.items():
-        runs = [min(whole_process(_python(tree, code)) for _ in range(2)) for tree in trees]
+        runs = [min(whole_process(_python(tree, _START + code)) for _ in range(2)) for tree in trees]
         row(title, *(run[1] for run in runs), *(run[0] for run in runs))
 
 
@@ -89,6 +90,8 @@ def main(commit=FIRST_RELEASE, *parts):
     archive = subprocess.run(["git", "archive", commit], cwd=ROOT, capture_output=True, check=True).stdout
     with tempfile.TemporaryDirectory() as earlier, tarfile.open(fileobj=BytesIO(archive)) as files:
         files.extractall(earlier, filter="data")
+        for tree in (Path(earlier), ROOT):  # as installing does
+            compileall.compile_dir(tree / "microdash", quiet=1)
         for part in (verdicts, command, memory):
             if part.__name__ in parts or not parts:
                 part([earlier, ROOT])

@@ -1,3 +1,3 @@
-from microdash.cli import main
+from microdash.cli import as_program
 
-raise SystemExit(main())
+raise SystemExit(as_program())

@@ -148,8 +148,9 @@ class Dataset:
     def column(self, name: str) -> np.ndarray:
         """An annotation column as categories: spellings unified, merges applied, "" where there is none."""
         categories = unify_spellings(self._column_as_read(name))
-        merges = {folded(old): new for old, new in self._setup.relabel.get(name, {}).items()}
-        return unify_spellings(merges.get(folded(category), category) for category in map(str, categories))
+        if merges := {folded(old): new for old, new in self._setup.relabel.get(name, {}).items()}:
+            return unify_spellings(merges.get(folded(category), category) for category in map(str, categories))
+        return categories
 
     def __repr__(self) -> str:
         rows, columns = self._values.shape

@@ -19,6 +19,7 @@ from microdash.studies.framework.study import STUDIES
 
 ROOT = Path(__file__).parents[1]
 PAGES = {path.name: path for path in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]}
+PAGES |= {path.name: path for path in (ROOT / "tests" / "fixtures").glob("manual-*.md")}
 
 
 def blocks(page, language):

@@ -1,6 +1,8 @@
 """The `microdash` command. Only the command that was asked for loads its libraries."""
 
 import argparse
+import atexit
+import gc
 import io
 import sys
 from collections.abc import Sequence
@@ -50,3 +52,13 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return 130
     return 0
+
+
+def as_program() -> int:
+    """`main`, for a process that does nothing else."""
+    # The libraries make half a million objects that live to the end. Searching those for garbage, again and again while
+    # they load and once more at the exit, takes as long as a small study.
+    if sys.argv[1:2] != ["serve"]:
+        gc.set_threshold(1_000_000)
+    atexit.register(gc.freeze)
+    return main()

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import stdtr
+import scipy
 
 from microdash.core.resampling import Design
 
@@ -37,8 +37,9 @@ def count_mistakes(calls: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.nda
 
 def pooled_errors(calls: np.ndarray, y: np.ndarray) -> tuple[float, float]:
     """Plain and balanced error. `calls` has a row for each split, and -1 where a sample was not tested."""
-    wrong, times = count_mistakes(calls, y)
-    return float(wrong.sum() / times.sum()), float(balanced_error(wrong, times, y))
+    wrong, times = (np.bincount(y, counts) for counts in count_mistakes(calls, y))
+    rates = wrong[times > 0] / times[times > 0]
+    return float(wrong.sum() / times.sum()), float(rates.sum() / len(rates))
 
 
 def wilson_interval(rate: float, size: float) -> tuple[float, float]:
@@ -54,7 +55,7 @@ def corrected_p_values(differences: np.ndarray, test_to_learning: float) -> np.n
     splits = differences.shape[-1]
     mean = np.abs(differences.mean(-1))
     error = np.sqrt(differences.var(-1, ddof=1) * (1 / splits + test_to_learning))
-    return 2 * stdtr(splits - 1, -mean / np.maximum(error, 1e-12))
+    return 2 * scipy.special.stdtr(splits - 1, -mean / np.maximum(error, 1e-12))
 
 
 def holm(p_values: np.ndarray) -> np.ndarray:

@@ -5,6 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
+from microdash.core.kernels.compiling import kernel
+
 
 class Design:
     """Labels and groups, from which plans are drawn."""
@@ -25,9 +27,13 @@ class Design:
         """A row for each split and a column for each sample: True where it is in the test set."""
         strata = self.strata if stratified else np.zeros(self.units, np.int64)
         sizes = np.bincount(strata)
-        tested = _apportion(sizes, min(max(round(self.units * test_share), 1), self.units - 1), count, rng)
-        places = _shuffled_within(strata, count, rng) - (sizes.cumsum() - sizes)[strata]
-        return (places < tested[:, strata])[:, self.unit]
+        total = min(max(round(self.units * test_share), 1), self.units - 1)
+        tested = _apportion(sizes, total, rng.random((count, len(sizes))))
+        # Lots line the units up stratum by stratum, and the first few of each stratum are tested.
+        lots = np.full((count, self.units + 1), np.inf)
+        lots[:, :-1] = strata + rng.random((count, self.units))
+        first_spared = np.sort(lots)[np.arange(count)[:, None], sizes.cumsum() - sizes + tested]
+        return (lots[:, :-1] < first_spared.take(strata, axis=1)).take(self.unit, axis=1)
 
     def folds(self, count: int, rng: np.random.Generator, repeats: int = 1) -> np.ndarray:
         """Stratified cross-validation, in the form of `splits`."""
@@ -85,14 +91,20 @@ def _shuffled_within(strata: np.ndarray, count: int, rng: np.random.Generator) -
     return places
 
 
-def _apportion(sizes: np.ndarray, total: int, count: int, rng: np.random.Generator) -> np.ndarray:
-    """Share `total` test places among the strata, `count` times, with fractions settled by lot."""
-    quota = sizes * total / sizes.sum()
-    roomy = sizes >= 3  # these always give a unit to the test set and keep two to learn from
-    most = np.where(roomy, sizes - 2, sizes)
-    sure = np.minimum(np.maximum(quota.astype(np.int64), roomy), most)
-    fraction = np.where(sure < most, np.maximum(quota - sure, 0), 0)
-    lots = rng.random((count, len(sizes)))
-    odds = fraction / (1 - fraction) * lots / (1 - lots)
-    winners = (-odds).argsort(1).argsort(1) < max(total - sure.sum(), not sure.any())
-    return sure + (winners & (fraction > 0))
+@kernel
+def _apportion(sizes: np.ndarray, total: int, lots: np.ndarray) -> np.ndarray:
+    """Share `total` test places among the strata, once for each row of `lots`, which settle the fractions."""
+    places, odds = np.empty(lots.shape, np.int64), np.zeros(len(sizes))
+    for row in range(len(lots)):
+        given = 0
+        for s in range(len(sizes)):
+            quota, roomy = sizes[s] * total / sizes.sum(), sizes[s] >= 3
+            most = sizes[s] - 2 * roomy  # a roomy stratum always gives a unit to the test set, and keeps two
+            places[row, s] = sure = min(max(int(quota), int(roomy)), most)
+            fraction = max(quota - sure, 0) if sure < most else 0.0
+            odds[s], given = fraction / (1 - fraction) * lots[row, s] / (1 - lots[row, s]), given + sure
+        for _ in range(max(total - given, int(given == 0))):
+            winner = odds.argmax()
+            places[row, winner] += odds[winner] > 0
+            odds[winner] = 0
+    return places

@@ -1,10 +1,10 @@
 """Bagging on made-up samples: draws from fitted normal distributions, and convex pseudo-data."""
 
 from functools import cache
+from statistics import NormalDist
 from typing import Any, ClassVar, Literal
 
 import numpy as np
-from scipy.special import ndtri
 
 from microdash.core.classifiers.stacking import Stack, unstacked
 from microdash.core.classifiers.voting import Ensemble
@@ -72,7 +72,8 @@ def _grow_on_blends(
 @cache
 def _normal_quantiles() -> np.ndarray:
     """Looking up 16 random bits here is several times faster than any exact normal generator."""
-    return ndtri((np.arange(2**16) + 0.5) / 2**16).astype(np.float32)
+    lower = np.fromiter(map(NormalDist().inv_cdf, ((np.arange(2**15) + 0.5) / 2**16).tolist()), np.float32)
+    return np.concatenate([lower, -lower[::-1]])
 
 
 @kernel

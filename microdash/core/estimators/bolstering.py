@@ -2,7 +2,6 @@
 
 import numpy as np
 import scipy
-from scipy.special import gammaincinv, ndtr
 
 from microdash.core.estimators import Evidence, Probe, estimator
 from microdash.core.estimators.counting import APPARENT
@@ -13,7 +12,7 @@ _VALUES_AT_ONCE = 250_000
 
 
 def chi_median(dimensions: int) -> float:
-    return float(np.sqrt(2 * gammaincinv(dimensions / 2, 0.5)))
+    return float(np.sqrt(2 * scipy.special.gammaincinv(dimensions / 2, 0.5)))
 
 
 def class_widths(x: np.ndarray, y: np.ndarray) -> np.ndarray:
@@ -45,7 +44,7 @@ def cloud_losses(fitted: FittedPipeline, x: np.ndarray, y: np.ndarray, widths: n
         return drawn_losses(fitted, x, y, widths, seed, _DRAWS)
     normal, offset = plane
     distances = (x @ normal + offset) / np.sqrt(normal @ normal)
-    second = np.where(widths > 0, ndtr(distances / np.where(widths > 0, widths, 1)), distances > 0)
+    second = np.where(widths > 0, scipy.special.ndtr(distances / np.where(widths > 0, widths, 1)), distances > 0)
     return second * (y != fitted.present[1]) + (1 - second) * (y != fitted.present[0])
 
 

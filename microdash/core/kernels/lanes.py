@@ -5,6 +5,7 @@ Inside a kernel, `load` gives a value that holds one number for each of WIDTH ge
 act on all of them, and a plain number on either side is repeated. LLVM fits this to whatever the CPU offers.
 """
 
+import math
 import operator
 from collections.abc import Callable
 from typing import Any
@@ -53,6 +54,10 @@ def greater(a: Any, b: Any) -> Any:
     """As `np.maximum`."""
 
 
+def in_all(condition: Any) -> Any:
+    """Whether a comparison holds in every lane."""
+
+
 def as_single(lanes: Any) -> Any:
     """Whole numbers as floats of single precision."""
 
@@ -68,6 +73,13 @@ def aligned(rows: int, blocks: int, dtype: Any) -> np.ndarray:
     memory = np.zeros(size + WIDTH, dtype)
     skip = (64 - np.int64(memory.ctypes.data) % 64) // memory.itemsize
     return memory[skip : skip + size].reshape(rows, blocks, WIDTH)
+
+
+def lined_up(shape: tuple[int, ...], dtype: Any) -> np.ndarray:
+    """As `aligned`, but not cleared, and made by NumPy, which asks the system for large pages."""
+    size = math.prod(shape)
+    memory = np.empty(size + WIDTH, dtype)
+    return memory[-memory.ctypes.data % 64 // memory.itemsize :][:size].reshape(shape)
 
 
 class Lanes(types.Type):
@@ -138,6 +150,11 @@ def _emit_as_single(context: Any, builder: Any, signature: Any, args: Any) -> An
     return builder.sitofp(args[0], context.get_value_type(signature.return_type))
 
 
+def _emit_in_all(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    bits = builder.bitcast(args[0], ir.IntType(signature.args[0].width))
+    return builder.icmp_signed("==", bits, bits.type(-1))
+
+
 def _emit_root(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     name = f"llvm.sqrt.v{signature.return_type.width}f{signature.return_type.dtype.bitwidth}"
     function = cgutils.get_or_insert_function(builder.module, ir.FunctionType(args[0].type, [args[0].type]), name)
@@ -151,6 +168,7 @@ _define(spread, lambda number: Lanes(number), _emit_spread, (types.Number,))
 _define(spread_wide, lambda number: Lanes(number, WIDE), _emit_spread, (types.Number,))
 _define(where, lambda condition, a, b: _first_lanes(a, b), _emit_where, (Lanes, types.Any, types.Any))
 _define(as_single, lambda lanes: Lanes(types.float32, lanes.width), _emit_as_single, (Lanes,))
+_define(in_all, lambda condition: types.boolean, _emit_in_all, (Lanes,))
 _define(root, lambda lanes: lanes, _emit_root, (Lanes,))
 
 

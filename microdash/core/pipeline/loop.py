@@ -12,7 +12,7 @@ from microdash.core.pipeline.pipelines import Batch, FittedPipeline, Pipeline
 from microdash.core.pipeline.plans import Plan
 from microdash.core.pipeline.samples import Samples
 
-MOST_IN_A_BATCH = 128
+MOST_IN_A_BATCH = 60
 BATCH_BYTES = 32e6  # of what the steps make of a batch's values
 _HEAVY = 10  # the effort from which a fit is mostly kernel
 

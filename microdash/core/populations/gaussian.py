@@ -5,7 +5,6 @@ from typing import Literal
 
 import numpy as np
 import scipy
-from scipy.special import ndtr, ndtri
 
 from microdash.core.estimators.bolstering import cloud_losses
 from microdash.core.pipeline import FittedPipeline, Samples
@@ -22,13 +21,13 @@ class Population:
     def with_bayes_error(cls, shape: Literal["gaussian", "mixture"], genes: int, error: float) -> "Population":
         corner = np.ones(genes)
         if shape == "gaussian":
-            return cls(ndtri(error) / np.sqrt(genes) * np.array([[corner], [-corner]]))
+            return cls(scipy.special.ndtri(error) / np.sqrt(genes) * np.array([[corner], [-corner]]))
         if genes < 2:
             raise InputError("The mixture model needs at least 2 genes.")
 
         def bayes_error(delta: float) -> float:
             # The best rule asks whether the odd genes' sum and the even genes' sum have the same sign.
-            odd, even = ndtr(-delta * np.sqrt([(genes + 1) // 2, genes // 2]))
+            odd, even = scipy.special.ndtr(-delta * np.sqrt([(genes + 1) // 2, genes // 2]))
             return odd * (1 - even) + even * (1 - odd)
 
         other = (-1.0) ** np.arange(genes)

@@ -2,7 +2,6 @@
 
 import numpy as np
 import scipy
-from scipy.special import gammaln, xlogy
 
 from microdash.core.estimators.bootstrap import WEIGHT
 from microdash.core.kernels.compiling import kernel
@@ -22,8 +21,17 @@ def _trinomial(samples: int, first: float, second: float) -> np.ndarray:
     """The joint law of the counts in two cells."""
     u, v = np.ogrid[: samples + 1, : samples + 1]
     rest = np.maximum(samples - u - v, 0)
-    ways = gammaln(samples + 1) - gammaln(u + 1) - gammaln(v + 1) - gammaln(rest + 1)
-    chances = xlogy(u, first) + xlogy(v, second) + xlogy(rest, max(1 - first - second, 0))
+    ways = (
+        scipy.special.gammaln(samples + 1)
+        - scipy.special.gammaln(u + 1)
+        - scipy.special.gammaln(v + 1)
+        - scipy.special.gammaln(rest + 1)
+    )
+    chances = (
+        scipy.special.xlogy(u, first)
+        + scipy.special.xlogy(v, second)
+        + scipy.special.xlogy(rest, max(1 - first - second, 0))
+    )
     return np.exp(np.where(u + v <= samples, ways + chances, -np.inf))
 
 

@@ -51,7 +51,8 @@ class Preparation(Transform):
 
     def logs(self, values: Values) -> np.ndarray:
         """A copy of the kept genes, clipped and logged, with its gaps still in it."""
-        x, recipe = _gene_by_gene(values.matrix, values.columns_of(self.kept)).T, self.recipe
+        x, recipe = np.empty((len(values.matrix), len(self.kept)), order="F"), self.recipe
+        _copy_gene_by_gene(values.matrix, values.columns_of(self.kept), x.T)
         refuse(np.isnan(np.fmax.reduce(x, axis=1)), values.ids, "have no values")
         clipped(x, recipe, out=x)
         if recipe.scale == "logs":
@@ -121,14 +122,12 @@ class Prepare(SharedStep):
 
 
 @kernel
-def _gene_by_gene(matrix: np.ndarray, columns: np.ndarray) -> np.ndarray:
+def _copy_gene_by_gene(matrix: np.ndarray, columns: np.ndarray, by_gene: np.ndarray) -> None:
     """A row for each gene. Every split takes a few genes of all samples, and these then lie side by side."""
-    by_gene = np.empty((len(columns), len(matrix)))
     for start in range(0, len(matrix), 8):
         for j in range(len(columns)):
             for i in range(start, min(start + 8, len(matrix))):
                 by_gene[j, np.uint64(i)] = matrix[np.uint64(i), np.uint64(columns[j])]
-    return by_gene
 
 
 @kernel

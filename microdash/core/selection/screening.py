@@ -11,17 +11,18 @@ from typing import NamedTuple
 import numpy as np
 
 from microdash.core.kernels.compiling import kernel
-from microdash.core.kernels.lanes import WIDTH, aligned, load, spread, store, where
+from microdash.core.kernels.lanes import WIDTH, aligned, in_all, lined_up, load, spread, store, where
 from microdash.core.pipeline import LearningSet, Stage, Values
 from microdash.core.turns import out_of_turn
 
 _ROUNDING = 2.0**-21  # of the sum of squares, for each sample summed: more than single precision can lose
 _ROWS_AT_ONCE = 4  # so that no sum waits for its own last addition
-_HELD, _POOL, _LACKED = range(3)
+# What a line's samples are: a set's own; those that its pool has beyond the line before; or those that it lacks.
+_HELD, _REST_OF_POOL, _LACKED = range(3)
 
 
 class _Sums(NamedTuple):
-    """Which samples to add up. A line is a learning set's samples, a pool of sets, or what a set lacks of that pool."""
+    """Which samples to add up, line by line. Sets with the same labels form a pool."""
 
     rows: np.ndarray
     runs: np.ndarray  # where in `rows` each class of each line starts
@@ -40,14 +41,16 @@ def ratio_ceilings(sets: Sequence[LearningSet], stage: Stage) -> np.ndarray:
         np.cumsum([0, *(len(learn.rows) for learn in sets)]),
         values.shape[0],
     )
+    ceilings = lined_up((len(sets), len(blocks), WIDTH), np.float32)
     with out_of_turn():
-        return _ceilings(blocks, sums).reshape(len(sets), -1)[:, : values.shape[1]]
+        _fill_ceilings(blocks, sums, ceilings)
+    return ceilings.reshape(len(sets), -1)[:, : values.shape[1]]
 
 
 def highest(ceilings: np.ndarray, count: int) -> tuple[np.ndarray, float]:
     """The positions of all ceilings from some bar up, which are `count` or a few more; and that bar."""
     # Each group's highest is a different gene, and there are far fewer groups than genes to rank.
-    maxima = _group_maxima(ceilings, min(8 * count, len(ceilings)))
+    maxima = _group_maxima(ceilings, min(-(-8 * count // 64) * 64, len(ceilings)))
     maxima.partition(-count)
     return _at_least(ceilings, maxima[-count]), float(maxima[-count])
 
@@ -64,21 +67,26 @@ def _group_maxima(values: np.ndarray, groups: int) -> np.ndarray:
 
 @kernel
 def _at_least(values: np.ndarray, bar: float) -> np.ndarray:
-    found, count = np.empty(len(values), np.int64), 0
-    for start in range(0, len(values), 64):
-        stretch, hits = values[start : start + 64], np.int32(0)
-        for i in range(len(stretch)):  # this loop vectorises, and most stretches hold none
-            hits = np.int32(hits | (stretch[i] >= bar))
-        for i in range(len(stretch) if hits else 0):
-            found[count] = start + i
-            count += stretch[i] >= bar
+    # Stretches are noted without a branch, and most hold none.
+    starts, noted = np.empty(len(values) // WIDTH + 1, np.int64), 0
+    whole = values[: len(values) // WIDTH * WIDTH].reshape(-1, WIDTH)
+    for stretch in range(len(whole)):
+        starts[noted] = stretch * WIDTH
+        noted += not in_all(load(whole, (stretch,)) < bar)
+    starts[noted] = whole.size
+    found, count = np.empty((noted + 1) * WIDTH, np.int64), 0
+    for start in starts[: noted + 1]:
+        for i in range(start, min(start + WIDTH, len(values))):
+            found[count] = i
+            count += values[np.uint64(i)] >= bar
     return found[:count]
 
 
 def _lay_out(values: Values, stage: Stage) -> np.ndarray:
     """Blocks of WIDTH genes, each with all of its samples side by side, so that it stays in the processor's cache."""
     samples, genes = values.shape
-    blocks = aligned(-(-genes // WIDTH), samples + 1, np.float32)  # the last row stays zero
+    blocks = lined_up((-(-genes // WIDTH), samples + 1, WIDTH), np.float32)
+    blocks[:, -1] = blocks[-1] = 0  # a row of zeros to pad sums with, and the lanes past the last gene
     for columns, x in values.blocks(stage, WIDTH):
         _fill_blocks(blocks[columns.start // WIDTH :], x)
     return blocks
@@ -151,29 +159,29 @@ def _plan_sums(rows: np.ndarray, y: np.ndarray, starts: np.ndarray, samples: int
     while first < sets:
         stop, pooled = _agreeing(rows, y, starts, first, pool), 0
         for row in range(samples):
-            times[row] = pool[row] >= 0
-            pooled += times[row]
-        saves = (stop - first + 1) * pooled < 2 * (starts[stop] - starts[first])
-        if saves:
-            _add_line(sums, line, pool, times)
-            sums.roles[line], line = _POOL, line + 1
+            pooled += pool[row] >= 0
+        has_pool = False
         for s in range(first, stop):
             times[:], repeats = 0, False
             for i in range(starts[s], starts[s + 1]):
                 repeats |= times[rows[i]] > 0
                 times[rows[i]] += 1
                 sums.sizes[line, y[i]] += 1
-            sums.roles[line] = _LACKED if saves and not repeats and pooled < 2 * (starts[s + 1] - starts[s]) else _HELD
-            for row in range(samples if sums.roles[line] == _LACKED else 0):
-                times[row] = 1 - times[row]
-            _add_line(sums, line, pool, times)
-            line += 1
+            lacks_few = not repeats and pooled < 2 * (starts[s + 1] - starts[s])
+            if not (has_pool and lacks_few):
+                _add_line(sums, line, pool, times)
+                line += 1
+            if lacks_few and (has_pool or s + 1 < stop):
+                for row in range(samples):
+                    times[row] = 1 - times[row]
+                _add_line(sums, line, pool, times)
+                sums.roles[line], line, has_pool = _LACKED if has_pool else _REST_OF_POOL, line + 1, True
         first = stop
     return _Sums(sums.rows[: sums.runs[line * classes]], sums.runs, sums.sizes[:line], sums.roles[:line])
 
 
 @kernel
-def _ceilings(blocks: np.ndarray, sums: _Sums) -> np.ndarray:
+def _fill_ceilings(blocks: np.ndarray, sums: _Sums, ceilings: np.ndarray) -> None:
     rows, runs = sums.rows.reshape(-1, _ROWS_AT_ONCE), sums.runs // _ROWS_AT_ONCE
     sizes, roles = sums.sizes, sums.roles
     lines, classes = sizes.shape
@@ -183,8 +191,8 @@ def _ceilings(blocks: np.ndarray, sums: _Sums) -> np.ndarray:
             shares[line, k] = 1 / sizes[line, k] if sizes[line, k] else 0
         overall[line] = 1 / sizes[line].sum()
     rounding = np.float32((blocks.shape[1] + 4) * _ROUNDING)
-    ceilings = np.empty((np.count_nonzero(roles != _POOL), len(blocks), WIDTH), np.float32)
-    pool = aligned(np.int64(1), classes + 1, np.float32)[0]  # each class's sum, then the sum of all squares
+    kept = aligned(np.int64(2), classes + 1, np.float32)  # each class's sum, then the sum of all squares
+    before, pool = kept[0], kept[1]
     for place in range(len(blocks)):
         block, s = blocks[place], 0
         for line in range(lines):
@@ -201,20 +209,23 @@ def _ceilings(blocks: np.ndarray, sums: _Sums) -> np.ndarray:
                     own, more, third, fourth = own + a, more + b, third + a * a, fourth + b * b
                     i += np.uint64(1)
                 own = own + more
-                if role == _POOL:
-                    store(pool, (k,), own)
-                elif role == _LACKED:
+                if role == _LACKED:
                     own = load(pool, (k,)) - own
+                elif role == _HELD:
+                    store(before, (k,), own)
+                else:
+                    store(pool, (k,), load(before, (k,)) + own)
                 total, explained = total + own, explained + own * own * shares[line, k]
             summed = squares = (first + second) + (third + fourth)
-            if role == _POOL:
-                store(pool, (classes,), squares)
-                continue
             if role == _LACKED:
                 summed = load(pool, (classes,))
                 squares = summed - squares
+            elif role == _HELD:
+                store(before, (classes,), squares)
+            else:
+                store(pool, (classes,), load(before, (classes,)) + squares)
+                continue
             between, within, slack = explained - total * total * overall[line], squares - explained, summed * rounding
             unbounded = where(slack == 0, slack, np.inf)  # without any slack, the gene is constant
             store(ceilings, (s, place), where(slack < within, (between + slack) / (within - slack), unbounded))
             s += 1
-    return ceilings

@@ -2,6 +2,7 @@
 
 import json
 import platform
+import sys
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, fields
 from functools import cache, cached_property
@@ -24,7 +25,10 @@ if TYPE_CHECKING:
 
 @cache
 def _versions() -> dict[str, str]:
-    libraries = {name: version(name) for name in ("numpy", "scipy", "scikit-learn", "numba", "pandas")}
+    libraries = {
+        name: sys.modules[name].__version__ if name in sys.modules else version(name)  # which is slow
+        for name in ("numpy", "scipy", "scikit-learn", "numba", "pandas")
+    }
     return {"microdash": microdash.__version__, "Python": platform.python_version(), **libraries}
 
 

@@ -4,8 +4,8 @@ from typing import Annotated
 
 import numpy as np
 import pandas as pd
+import scipy
 from pydantic import Field
-from scipy.special import ndtr
 
 from microdash.core.pipeline import Plan, trials
 from microdash.core.populations.gaussian import Population
@@ -51,7 +51,7 @@ class Peaking(Simulation[PeakingSpec]):
 
     def finish(self, parts: list[Part]) -> Result:
         spec, (true, apparent) = self.spec, joined(parts, "errors").mean(0).T
-        bayes = ndtr(-np.sqrt(np.cumsum(self.means**2)))[self.counts - 1]
+        bayes = scipy.special.ndtr(-np.sqrt(np.cumsum(self.means**2)))[self.counts - 1]
         summary = pd.DataFrame(
             {"genes": self.counts, "true_error": true, "apparent_error": apparent, "bayes_error": bayes}
         )

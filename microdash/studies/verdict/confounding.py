@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import gammaln
+import scipy
 
 from microdash.core.metrics import pooled_errors
 from microdash.core.pipeline import Pipeline, Plan, Samples, calls_on
@@ -104,7 +104,11 @@ def leave_batches_out(factor: Factor, samples: Samples, pipeline: Pipeline, seed
 def restating_gene(cohort: Cohort) -> int | None:
     """The column of a gene whose classes do not overlap at all, where chance is no likely explanation."""
     y, sizes = cohort.y, np.bincount(cohort.y)
-    log_orders = gammaln(len(y) + 1) - gammaln(sizes + 1).sum() - gammaln(len(sizes) + 1)
+    log_orders = (
+        scipy.special.gammaln(len(y) + 1)
+        - scipy.special.gammaln(sizes + 1).sum()
+        - scipy.special.gammaln(len(sizes) + 1)
+    )
     if np.log(len(cohort.gene_ids)) - log_orders > np.log(0.01):
         return None
     best = BestGenes(_GENES_LOOKED_AT).train(cohort.learning_set()).columns

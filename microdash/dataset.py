@@ -2,7 +2,7 @@
 
 import copy
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Annotated, Any, Literal, Self
 
 import numpy as np
@@ -10,12 +10,11 @@ import pandas as pd
 from pydantic import Field
 
 from microdash.errors import InputError, counted, listing
+from microdash.labels import cell_text, folded, relabelled, unify_spellings
 from microdash.limits import MAX_CLASSES, check_shape
 from microdash.notebook import as_html
 from microdash.recipe import Recipe
 from microdash.settings import Frozen, FrozenDict, Settings
-
-NO_LABEL = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "<na>", "?"})
 
 
 class Setup(Settings):
@@ -38,6 +37,7 @@ class Reading(Settings):
     """What the importer understood, for the user to check."""
 
     layout: str = ""
+    holds_counts: bool = False  # as the layout says
     files: tuple[str, ...] = ()
     orientation: Literal["genes_in_rows", "genes_in_columns"] | None = None
     set_aside: tuple[str, ...] = ()  # rows and columns taken as annotation, not as values
@@ -148,9 +148,8 @@ class Dataset:
     def column(self, name: str) -> np.ndarray:
         """An annotation column as categories: spellings unified, merges applied, "" where there is none."""
         categories = unify_spellings(self._column_as_read(name))
-        if merges := {folded(old): new for old, new in self._setup.relabel.get(name, {}).items()}:
-            return unify_spellings(merges.get(folded(category), category) for category in map(str, categories))
-        return categories
+        merges = self._setup.relabel.get(name)
+        return relabelled(categories.tolist(), merges) if merges else categories
 
     def __repr__(self) -> str:
         rows, columns = self._values.shape
@@ -204,20 +203,6 @@ class Dataset:
         return setup
 
 
-def unify_spellings(labels: Iterable[str]) -> np.ndarray:
-    """Labels that differ only in case or spaces take their commonest spelling; "missing" becomes ""."""
-    tidy = [" ".join(label.split()) for label in labels]
-    spelling = dict.fromkeys(NO_LABEL, "")
-    for label, _ in Counter(tidy).most_common():
-        spelling.setdefault(folded(label), label)
-    return np.array([spelling[folded(label)] for label in tidy], dtype=object)
-
-
-def folded(label: str) -> str:
-    """What two spellings of one label have in common."""
-    return "".join(label.split()).casefold()
-
-
 def _ids(index: pd.Index, name: str) -> pd.Index:
     return pd.Index([str(entry) for entry in index.tolist()], name=name, dtype=object)
 
@@ -234,7 +219,7 @@ def _unique_ids(index: pd.Index, where: str) -> pd.Index:
 
 
 def _as_text(table: pd.DataFrame) -> pd.DataFrame:
-    text = table.astype(object).where(table.notna(), "").map(str).astype(object)
+    text = table.astype(object).where(table.notna(), "").map(cell_text).astype(object)
     return text.set_axis([str(column) for column in table.columns], axis="columns")
 
 

@@ -19,6 +19,15 @@ def listing(names: Iterable[object], most: int = 8) -> str:
     return ", ".join(quoted[:most]) + rest
 
 
+def in_words(names: Iterable[object], last: str = "and", most: int = 3) -> str:
+    """A, B and C; or A, B and 5 more."""
+    words = list(map(str, names))
+    if len(words) > most:
+        words[most - 1 :] = [f"{len(words) - most + 1} more"]
+    parted_by = "; " if any("," in word for word in words) else ", "
+    return f"{parted_by.join(words[:-1])} {last} {words[-1]}" if len(words) > 1 else "".join(words)
+
+
 def counted(number: int, noun: str) -> str:
     plural = noun + ("es" if noun.endswith(("s", "ch")) else "s")
     return f"{number:,} {noun if number == 1 else plural}"

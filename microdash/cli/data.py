@@ -50,7 +50,7 @@ def _set_up(data: Dataset, given: argparse.Namespace) -> Dataset:
         except (json.JSONDecodeError, TypeError):
             raise InputError("--setup takes a JSON object, as in the command that a report gives.") from None
     if changes := given_values(given, Recipe):
-        usual = data.setup.recipe or propose_recipe(data.values)
+        usual = data.setup.recipe or propose_recipe(data.values, data.reading.holds_counts)
         data = data.with_setup(recipe=usual.on_scale(changes.get("scale", usual.scale)).changed(**changes))
     if given.batch:
         data = data.with_setup(batches=given.batch)

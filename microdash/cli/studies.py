@@ -23,7 +23,7 @@ from microdash.studies.simulations.base import simulations
 # What to print of the tables that are too wide for a terminal.
 _PRINTED = {
     "compare": ("summary", "^(method|mean_error|balanced_error|p_against_winner)$"),
-    "estimate": ("summary", "^(title|error|balanced_error|valid|deviation_bound)$"),
+    "estimate": ("summary", "^(title|error|balanced_error|valid|report|deviation_bound)$"),
     "search": ("sets", r"^(set|gene_\d|score|rank_\d)$"),
 }
 
@@ -102,6 +102,6 @@ def _show(result: Result, given: argparse.Namespace) -> None:
     else:
         name, columns = _PRINTED.get(result.kind, (next(iter(result)), ""))
         body = as_text(result[name].filter(regex=columns or ".")).to_string(index=False)
-    text = "\n\n".join([result.answer, body, *(f"Note: {note}" for note in result.notes)])
+    text = "\n\n".join([f"{result.answer}\n{result.basis}".strip(), body, *(f"Note: {note}" for note in result.notes)])
     # Names from a file must not be able to steer the terminal.
     print("".join(character if character.isprintable() or character == "\n" else "?" for character in text))

@@ -1,6 +1,5 @@
 """Do new samples look like those that a model was trained on?"""
 
-import hashlib
 from dataclasses import dataclass
 from typing import Self
 
@@ -36,6 +35,10 @@ class Familiarity(Storable):
         spread = 1.4826 * float(np.median(np.abs(own - usual))) / usual
         return cls(moments.means, weights / usual**2, 1 + max(5 * spread, 0.3))
 
+    @property
+    def centres(self) -> tuple[np.ndarray, np.ndarray]:
+        return self.means, self.weights
+
     def distances(self, values: Values) -> np.ndarray:
         return self._to_each_class(values).min(1)
 
@@ -57,14 +60,20 @@ class ValueRange(Storable):
     typical: float
     high: float
     share_negative: float
-    whole: bool
+    whole: bool  # for a good share of the values, as in counts and estimated counts
 
     @classmethod
     def of(cls, raw: np.ndarray) -> Self:
         some = raw[:, :: raw.shape[1] // _GENES_LOOKED_AT + 1]
         seen, some = some[~np.isnan(some)], some[~np.isnan(some).all(1)]
         low, typical, high = np.quantile(np.nanquantile(np.abs(some), 0.95, axis=1), [0, 0.5, 1]).tolist()
-        return cls(low, typical, high, float((seen < 0).mean()), bool((seen % 1 == 0).all()))
+        return cls(
+            low,
+            typical,
+            high,
+            float((seen < 0).mean()),
+            bool((seen[seen != 0] % 1 == 0).sum() > 0.25 * np.count_nonzero(seen)),
+        )
 
     def difference(self, new: Self, scale: Scale) -> str:
         """Why `new` is on another scale, or "" if it is not."""
@@ -76,12 +85,6 @@ class ValueRange(Storable):
         if scale == "counts" and self.whole and not new.whole:
             return "the training data were whole read counts, and these values are not"
         shares = sorted([self.share_negative, new.share_negative])
-        if scale != "intensities" and shares[0] == 0 and shares[1] > 0.2:
+        if scale != "intensities" and shares[0] < 0.001 and shares[1] > 0.2:
             return f"{new.share_negative:.0%} of its values are negative, against {self.share_negative:.0%} in training"
         return ""
-
-
-def fingerprints(raw: np.ndarray) -> np.ndarray:
-    """A number for each sample, from which its values cannot be recovered."""
-    digests = (hashlib.sha256(np.fmax(row, -np.inf).astype(np.float32).tobytes()).digest()[:8] for row in raw)
-    return np.frombuffer(b"".join(digests), np.int64)

@@ -1,14 +1,16 @@
 """Error rates, and how sure one can be of them."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
-import scipy
 
 from microdash.core.resampling import Design
 
 _Z = 1.959964  # two-sided 95%
 _BOOTSTRAPS = 1000
+# Samples that also train each other's classifiers are not independent, which about doubles the variance of an error.
+OVERLAP = 2
 INTERVAL_METHOD = "bootstrap bias correction (BBC-CV); 95% percentile interval, widened to Wilson's where that is wider"
 
 
@@ -50,12 +52,16 @@ def wilson_interval(rate: float, size: float) -> tuple[float, float]:
     )
 
 
-def corrected_p_values(differences: np.ndarray, test_to_learning: float) -> np.ndarray:
-    """Nadeau and Bengio's t-test, whose variance allows for the overlap of the splits on the last axis."""
-    splits = differences.shape[-1]
-    mean = np.abs(differences.mean(-1))
-    error = np.sqrt(differences.var(-1, ddof=1) * (1 / splits + test_to_learning))
-    return 2 * scipy.special.stdtr(splits - 1, -mean / np.maximum(error, 1e-12))
+def paired_p_values(errors: np.ndarray, design: Design, overlap: float) -> np.ndarray:
+    """For every two methods, from their rows of `errors`: each sample's share of wrong calls.
+
+    It is McNemar's test with classes weighted equally and a patient's samples summed. Its variance is multiplied
+    by `overlap`.
+    """
+    weighted = errors / np.bincount(design.y)[design.y]
+    by_unit = np.array([np.bincount(design.unit, row) for row in weighted])
+    z = [np.abs((by_unit - row).sum(1)) / np.sqrt(overlap * ((by_unit - row) ** 2).sum(1) + 1e-20) for row in by_unit]
+    return np.vectorize(math.erfc)(np.array(z) / math.sqrt(2))
 
 
 def holm(p_values: np.ndarray) -> np.ndarray:
@@ -99,7 +105,16 @@ def winners_error(mistakes: np.ndarray, times: np.ndarray, design: Design, rng: 
     if len(mistakes) > 1:
         error = max(error, float(usual.mean()))
     low, high = np.quantile(np.where(np.isnan(by_class), usual, by_class).mean(1), [0.025, 0.975])
-    # Without a single mistake to draw, the bootstrap would claim certainty.
-    units = np.array([len(np.unique(design.unit[y == k])) for k in range(y.max() + 1)])
-    wilson = wilson_interval(error, len(units) ** 2 / (1 / units).sum())
-    return Interval(error, min(float(low), wilson[0]), max(float(high), wilson[1]))
+    return widened(Interval(error, float(low), float(high)), design)
+
+
+def widened(interval: Interval, design: Design) -> Interval:
+    """At least to Wilson's, for a balanced error. Without a single mistake to draw, a bootstrap claims certainty."""
+    low, high = wilson_interval(interval.error, effective_size(design))
+    return Interval(interval.error, min(interval.low, low), max(interval.high, high))
+
+
+def effective_size(design: Design) -> float:
+    """The number of independent samples whose plain error would be as precise as this balanced one."""
+    units = np.array([len(set(design.unit[design.y == k].tolist())) for k in set(design.y.tolist())])
+    return float(len(units) ** 2 / (1 / units).sum())

@@ -7,8 +7,6 @@ from microdash.core.kernels.compiling import kernel
 from microdash.core.kernels.nearest import find_nearest
 from microdash.core.pipeline import Values
 
-COPY_CORRELATION = 0.99
-COPY_GENES = 50  # over fewer genes, unrelated samples reach that correlation too
 _CORRELATIONS_AT_ONCE = 1 << 22
 
 

@@ -9,6 +9,7 @@ from microdash.figures.blocks import Block, Choose, Focus, Plot, Table, Text, Vi
 from microdash.figures.tables import wide
 from microdash.figures.theme import colour, figure, line, named, percent, titled
 from microdash.figures.tree import tree_figure
+from microdash.labels import positive_class
 from microdash.studies.framework.result import Result
 
 _TUNED = {"k": "Neighbours, k", "d": "Blending, d", "leaves": "Leaves", "shrinkage": "Shrinkage", "cost": "Cost, C"}
@@ -26,17 +27,17 @@ def method_choice(result: Result, focus: Focus, default: str | None = None) -> C
 
 def leading_methods(result: Result) -> list[tuple[str, str]]:
     """Titles and colours of the methods that get a line each: the best, when a sweep has too many."""
-    best = result["summary"].nsmallest(_MOST_LINES, "balanced_error").sort_index()
+    best = result["summary"].sort_values(["balanced_error", "mean_error"]).head(_MOST_LINES).sort_index()
     return [(title, colour(place)) for place, title in enumerate(best["method"])]
 
 
 def _errors(result: Result, focus: Focus) -> list[Block]:
     summary, splits = result["summary"], result["splits"]
-    measure = chosen(focus, "measure", "Boxplots of", ["Balanced error", "Error"], "Balanced error")
+    measures = ["Balanced error", "Error"] if summary["balanced_error"].notna().any() else ["Error"]
+    measure = chosen(focus, "measure", "Boxplots of", measures, measures[0])
     balanced = measure.value == "Balanced error"
-    errors = wide(
-        splits, "balanced_error" if balanced else "error", method=summary["method"], split=splits["split"].unique()
-    )
+    column, boxed = "balanced_error" if balanced else "error", result.get("random_splits", splits)
+    errors = wide(boxed, column, method=summary["method"], split=boxed["split"].unique())
     boxes = [
         {
             "type": "box",
@@ -55,6 +56,11 @@ def _errors(result: Result, focus: Focus) -> list[Block]:
             (np.flatnonzero(summary["winner"]), theme.ACCENT),
         )
     ]
+    if boxed is not splits:
+        fixed = wide(splits, column, method=summary["method"])
+        marks = [f"The fixed split: {error:.1%}" for error in fixed]
+        diamond = {"symbol": "diamond", "color": theme.WARNING, "size": 10}
+        boxes.append(theme.dots(fixed, np.arange(len(fixed)), "", "", marks, marker=diamond, showlegend=False))
     guessing = summary["guessing_error"].iloc[0]
     chance = theme.upright(1 - 1 / len(result.data["classes"]) if balanced else guessing, "guessing")
     plot = figure(
@@ -73,6 +79,8 @@ def _errors(result: Result, focus: Focus) -> list[Block]:
         f"Each box holds {errors.shape[1]:,} test sets; the dashed line in it is the mean. "
         "The spread shows how the splits differ. It is not a confidence interval."
     )
+    if boxed is not splits:
+        about_boxes = f"Diamonds are the fixed split, and boxes are random splits of the same size. {about_boxes}"
     about_table = (
         f"Always guessing the largest class has an error of {guessing:.1%}. Balanced error counts every class equally. "
         "A classifier with p of 0.05 or more cannot be told apart from the best."
@@ -80,7 +88,7 @@ def _errors(result: Result, focus: Focus) -> list[Block]:
     blocks: list[Block] = [
         measure,
         Plot("errors", "Test errors", plot, about_boxes),
-        Table("summary", "Classifiers, best first", table.sort_values("balanced_error", kind="stable"), about_table),
+        Table("summary", "Classifiers, best first", table.sort_values(["balanced_error", "mean_error"]), about_table),
     ]
     return blocks + _sweep(summary)
 
@@ -120,8 +128,8 @@ def _classes(result: Result, focus: Focus) -> list[Block]:
         method,
         Plot("confusion", f"Confusion matrix: {method.value}", matrix, "Shares of each true class.", two),
     ]
-    if two:
-        positive = chosen(focus, "positive", "Positive class", classes, min(classes, key=result.data["classes"].get))
+    if two and counts.sum(1).all():
+        positive = chosen(focus, "positive", "Positive class", classes, positive_class(result.data["classes"]))
         blocks = [positive, *blocks, _roc(result, positive.value, 1 if positive.value == classes[1] else -1)]
     return [*blocks, Table("confusion", "Calls over all splits", confusion[["class", "call", "count"]])]
 
@@ -147,7 +155,7 @@ def _roc(result: Result, positive: str, sign: int) -> Plot:
 def _differences(result: Result, focus: Focus) -> list[Block]:
     titles, pairs = result["summary"]["method"], result["differences"]
     if pairs["p_value"].isna().all():
-        return [Text("Paired differences need at least two classifiers and two splits.")]
+        return [Text("There is no pair of classifiers to test.")]
     points = 100 * np.nan_to_num(wide(pairs, "difference", method_1=titles, method_2=titles))
     apart = wide(pairs, "p_value", method_1=titles, method_2=titles) < 0.05
     points, apart = points - points.T, apart + apart.T
@@ -167,8 +175,7 @@ def _differences(result: Result, focus: Focus) -> list[Block]:
     plot = figure([cells], 200 + 26 * len(titles), xaxis=named(titles, 36), yaxis=named(titles, 36, reverse=True))
     caption = (
         "Balanced error of the row less that of the column, in points, on the shared splits. A star marks p under "
-        "0.05 by a t-test corrected for overlapping splits, for that pair on its own; pairs without one cannot be "
-        "told apart."
+        "0.05, by the test that the methods name; pairs without one cannot be told apart."
     )
     return [
         Plot("differences", "Paired differences", plot, caption),

@@ -31,7 +31,7 @@ _PAGE = """<!doctype html>
 <html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="{policy}"><link rel="icon" href="data:,">
 <title>{title}</title><style>{style}</style></head>
-<body class="report"><h1>{title}</h1><p class="lead">{answer}</p>{notes}
+<body class="report"><h1>{title}</h1><p class="lead">{answer}</p><p class="caption">{basis}</p>{notes}
 <div class="blocks">{blocks}</div>
 <h2>Methods</h2><p>{methods}</p>
 <h2>To repeat this</h2><pre>{command}</pre><p class="caption">{versions}</p>
@@ -82,6 +82,7 @@ def report(result: Result) -> str:
         title=escape(title),
         style=(ASSETS / "content.css").read_text("utf-8"),
         answer=escape(result.answer),
+        basis=escape(result.basis),
         notes="".join(f'<p class="note">{escape(note)}</p>' for note in result.notes),
         blocks="".join(map(_html, _blocks(result))),
         methods=escape(result.methods),

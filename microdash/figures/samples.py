@@ -22,7 +22,10 @@ def answer(result: Result) -> str:
         return "Every sample was called correctly every time."
     text = f"The hardest samples, averaged over the classifiers, are {', '.join(missed['sample'].head(3))}."
     if len(suspects := hardest.loc[hardest["possibly_mislabelled"], "sample"]):
-        text += f" Check the labels of {listing(suspects, 5)}: most calls agree on another class."
+        text += (
+            f" Check the labels of {listing(suspects, 5)}: {'it looks' if len(suspects) == 1 else 'they look'} like "
+            "another class."
+        )
     return text
 
 
@@ -36,7 +39,7 @@ def _votes(result: Result, focus: Focus) -> list[Block]:
     # Ensembles' votes tell more than posterior probabilities, which are nearly always 0 or 1.
     voters = summary[summary["classifier"].isin(["bag", "mvn", "mvn_diagonal", "cpd", "boost", "forest"])]
     method = method_choice(
-        result, focus, voters.nsmallest(1, "balanced_error")["method"].iloc[0] if len(voters) else None
+        result, focus, voters.sort_values(["balanced_error", "mean_error"])["method"].iloc[0] if len(voters) else None
     )
     rows = result["samples"][result["samples"]["method"] == method.value].sort_values("class", kind="stable")
     rows = rows.reset_index(drop=True)
@@ -75,7 +78,8 @@ def _votes(result: Result, focus: Focus) -> list[Block]:
     caption += " Golub et al. make no call under the dashed line." if is_golub else ""
     about_list = (
         "Averaged over the classifiers; Golub's vote, which prepares samples differently, counts only when alone. "
-        "Possibly mislabelled: most calls agree on one other class, though the sample's own class is easy."
+        "Possibly mislabelled: most calls agree on one other class, "
+        "the two classes stand well apart, and the sample lies among the others."
     )
     return [
         method,

@@ -56,12 +56,16 @@ def number_format(column: pd.Series) -> str | None:
     return PERCENT if any(word in str(column.name).lower() for word in _SHARES) else NUMBER
 
 
+def _number(value: float, spec: str) -> str:
+    return format(value, COUNT if spec == NUMBER and 999 < abs(value) < 1e12 else spec)
+
+
 def as_text(frame: pd.DataFrame) -> pd.DataFrame:
     def cells(column: pd.Series) -> list[str]:
         if column.dtype.kind == "b":
             return ["yes" if value else "" for value in column]
         spec = number_format(column)
-        return ["" if pd.isna(value) else format(value, spec) if spec else str(value) for value in column]
+        return ["" if pd.isna(value) else _number(value, spec) if spec else str(value) for value in column]
 
     text = pd.DataFrame({position: cells(column) for position, (_, column) in enumerate(frame.items())})
     return text.set_axis([header(str(name)) for name in frame], axis="columns")

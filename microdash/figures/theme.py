@@ -132,6 +132,18 @@ def line(x: Any, y: Any, name: str, colour: str, dash: str = "solid", **more: An
     }
 
 
+def band(x: Any, low: Any, high: Any, name: str) -> Trace:
+    outline = {"x": [*x, *list(x)[::-1]], "y": [*high, *list(low)[::-1]], "fill": "toself", "line": {"width": 0}}
+    return {
+        "type": "scatter",
+        "mode": "lines",
+        **outline,
+        "fillcolor": "rgba(0,114,178,0.13)",
+        "name": name,
+        "hoverinfo": "skip",
+    }
+
+
 def dots(x: Any, y: Any, name: str, colour: str, labels: Iterable[object], size: int = 8, **more: Any) -> Trace:
     marker = {"color": colour, "size": size, "line": {"color": "white", "width": 0.5}}
     hover = {"text": [plain(label) for label in labels], "hovertemplate": "%{text}<extra></extra>"}

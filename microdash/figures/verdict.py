@@ -1,12 +1,15 @@
 """Each of the verdict's answers with its figure."""
 
 import numpy as np
+import pandas as pd
 
 from microdash.figures import theme
 from microdash.figures.blocks import Block, Focus, Plot, Table, Text, View
 from microdash.figures.tables import wide
 from microdash.figures.theme import ACCENT, MUTED, WARNING, figure, named, percent, titled, upright
 from microdash.studies.framework.result import Result
+from microdash.studies.verdict.confounding import ROLES
+from microdash.studies.verdict.technical import MEASURES
 
 _ABOVE = {"t": 24, "r": 40}
 
@@ -64,14 +67,10 @@ def _batch(result: Result) -> list[Block]:
         plot = figure(bars, 100 + 24 * len(levels) + 6 * len(bars), **axes, barmode="stack", legend=theme.LEGEND_ABOVE)
         blocks.append(Plot(f"batch-{place + 1}", f"Classes in each {column}", plot))
     if len(columns := result["columns"]):
-        role = np.select(
-            [columns["flagged"], columns["batch"], columns["nested"] & columns["association"].notna()],
-            ["batch: confounded", "batch", "finer class label"],
-            "",
-        )
+        role = columns["role"].map(ROLES)
         table = (
             columns[["column"]]
-            .assign(role=role.astype(object))
+            .assign(role=role)
             .join(columns[["association", "p_value", "error", "balanced_error", "chance_error"]])
         )
         about = "V runs from 0, unrelated to the class, to 1. The errors are for predicting the column from expression."
@@ -98,19 +97,35 @@ def _shortcut(result: Result) -> list[Block]:
     ]
 
 
-def _learning(result: Result) -> list[Block]:
-    curve = theme.line(result["learning"]["samples"], result["learning"]["balanced_error"], "", ACCENT, hoverinfo="x+y")
+def _technical(result: Result) -> list[Block]:
+    technical, classes = result["technical"], list(result.data["classes"])
+    medians = wide(technical, "median", **{"measure": MEASURES, "class": classes})
+    table = pd.DataFrame(medians, columns=[f"Median: {name}" for name in theme.distinct(classes)])
+    table.insert(0, "measure", [title.capitalize() for title in MEASURES.values()])
+    table["p_value"] = wide(technical, "p_value", measure=MEASURES)
     return [
-        Plot(
-            "learning",
-            "Learning curve",
-            figure([curve], 240, xaxis=titled("Learning samples"), yaxis=percent("Balanced error")),
-        )
+        Table("technical", "How well the samples were measured", table, "For logarithms, depth is a sample's mean.")
     ]
+
+
+def _learning(result: Result) -> list[Block]:
+    learning, traces = result["learning"], []
+    if (forecast := result.get("forecast")) is not None:  # results of format 1 have none
+        sizes = forecast["samples"]
+        traces += [
+            theme.band(sizes, forecast["interval_low"], forecast["interval_high"], "95% interval"),
+            theme.line(sizes, forecast["balanced_error"], "Fitted curve", ACCENT, "dash", mode="lines"),
+        ]
+    traces.append(theme.line(learning["samples"], learning["balanced_error"], "Measured", ACCENT, mode="markers"))
+    traces[-1]["marker"] = {"size": 8, "color": ACCENT}
+    axes = {"xaxis": titled("Learning samples"), "yaxis": percent("Balanced error")}
+    now = upright(sum(result.data["classes"].values()), "your samples")
+    return [Plot("learning", "Learning curve", figure(traces, 270, **axes, **now, margin={"t": 24}))]
 
 
 def _answers(result: Result, focus: Focus) -> list[Block]:
     figures = {"chance": _chance, "error": _error, "batch": _batch, "shortcut": _shortcut, "learning": _learning}
+    figures["technical"] = _technical
     blocks: list[Block] = []
     for row in result["answers"].itertuples():
         blocks += [Text(row.answer, row.question, row.warning), *figures[row.topic](result)]

@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from microdash import limits
-from microdash.dataset import NO_LABEL, Dataset, Reading
+from microdash.dataset import Dataset, Reading
 from microdash.errors import InputError
 from microdash.io.joining.gene_table import join_genes, name_description, notes_on_ids
 from microdash.io.joining.matrix import FileContext, Matrix, combine, settle_repeated_samples, stem
@@ -18,6 +18,7 @@ from microdash.io.layouts.cls import Classes
 from microdash.io.options import ReadOptions, Source
 from microdash.io.text.decoding import check_size, reading
 from microdash.io.text.headings import repeated
+from microdash.labels import NO_LABEL, NULL
 
 File = str | os.PathLike[str]
 AUTOMATIC = ReadOptions()
@@ -72,6 +73,7 @@ def read_sources(
         name=_name(matrix),
         reading=Reading(
             layout=data.layout,
+            holds_counts=data.holds_counts,
             files=tuple(source.name for source in (*matrix, samples, genes) if isinstance(source, Source)),
             orientation=data.orientation,
             set_aside=tuple(dict.fromkeys(data.set_aside)),
@@ -128,7 +130,7 @@ def _beside(added: pd.DataFrame, own: pd.DataFrame) -> pd.DataFrame:
 
 
 def _blank_missing(annotation: pd.DataFrame) -> pd.DataFrame:
-    return annotation.map(lambda cell: "" if cell.lower() in NO_LABEL else cell)
+    return annotation.map(lambda cell: "" if cell.lower() in NO_LABEL - {NULL} else cell)
 
 
 def _name(sources: Sequence[Source]) -> str:

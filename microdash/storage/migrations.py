@@ -48,15 +48,32 @@ def _model_from_1(facts: Facts, arrays: Arrays) -> None:
     pipeline, prepared = model["pipeline"]["fields"], preparation["fields"]
     columns = pipeline["genes"]
     prepared |= {"account": {"plain": []}, "donees": columns, "donors": model.pop("donors")}
+    if (recipe := prepared["recipe"]["recipe"])["scale"] == "counts":
+        recipe |= {"normalise": "total", "equalise": False}
+        prepared["unit"] = {"plain": 1e6}
     chosen = {"kind": "genes", "fields": {"columns": columns, "stage": pipeline.pop("view")}}
     arrays["genes"] = arrays[prepared["kept"]["array"]][arrays[columns["array"]]]
     pipeline |= {"transforms": {"parts": [preparation, chosen]}, "genes": {"array": "genes"}}
     model["threshold"] = {"plain": 0.6}
+    arrays["none"], none = np.empty(0, np.int64), {"array": "none"}
+    # Over one or two genes, new samples have the same values by chance.
+    known = {"fingerprints": model.pop("fingerprints") if len(model["gene_ids"]["plain"]) > 2 else none}
+    model.pop("fingerprints", None)
+    unknown = dict.fromkeys(("ids", "sketches", "patients"), none) | {"within_bits": {"plain": -1}}
+    model["roster"] = {"kind": "roster", "fields": known | unknown | {"patient_column": {"plain": None}}}
+    if pipeline["rule"]["kind"] in ("tree", "forest"):
+        arrays["origin"] = np.zeros(len(arrays["genes"]))
+        pipeline["rule"]["fields"]["origin"] = {"array": "origin"}
 
 
 def _result_from_1(facts: Facts, arrays: Arrays) -> None:
     """A comparison listed the genes of its first method only, and had no column that names a sweep's lines."""
     tables = facts["tables"]
+    if facts["kind"] == "verdict":  # whose columns had no role
+        own = {column["name"]: arrays[column["array"]] for column in tables["columns"]}
+        arrays["role"] = np.select([own["flagged"], own["batch"], own["nested"]], [1, 2, 3], 0)
+        roles = ["", "confounded", "batch", "label"]
+        tables["columns"].append({"name": "role", "array": "role", "text": roles, "categorical": False})
     if facts["kind"] == "compare":
         rows = len(arrays[tables["genes"][0]["array"]])
         names = [column for column in tables["summary"] if column["name"] in ("classifier", "method")]

@@ -7,15 +7,18 @@ import numpy as np
 import pandas as pd
 from pydantic import AfterValidator, Field
 
+from microdash.core.classifiers.rules import LinearRule
 from microdash.core.estimators import ESTIMATORS, Estimator, Evidence, Resampling, Scheme, by_scheme, measure
 from microdash.core.pipeline import train
 from microdash.dataset import Dataset
+from microdash.errors import counted
 from microdash.studies.cohort.pipelines import gene_count, genes_phrase
 from microdash.studies.framework.options import Choice, Choices, Rare, Several
 from microdash.studies.framework.result import Result
 from microdash.studies.framework.spec import OneClassifierSpec
 from microdash.studies.framework.study import DataStudy, Part, joined
 
+_SAMPLES_A_WEIGHT = 10
 ESTIMATOR_CHOICES = Choices(lambda: [Choice(e.id, e.title, e.help) for e in ESTIMATORS.values()])
 EstimatorId = Annotated[str, AfterValidator(ESTIMATORS.checked)]
 
@@ -79,31 +82,38 @@ class Estimate(DataStudy[EstimateSpec]):
         balanced = Evidence(y, 1 / np.bincount(y)[y] / len(self.cohort.classes), measured)
         # Equation 2 of Braga-Neto: the variance given the learning set is at most 1 / 4m, for m independent tests.
         held_out = len(set(self.samples.groups[self.plans["holdout"].tested[0]])) if "holdout" in self.plans else np.nan
+        fitted = train(self.trained, self.samples, self.spec.seed)
+        is_simple = isinstance(fitted.rule, LinearRule) and self.design.units >= _SAMPLES_A_WEIGHT * (
+            len(fitted.genes) + 1
+        )
+        cannot_overfit = is_simple and self.has_fixed_genes
         summary = pd.DataFrame(
             {
                 "estimator": estimator.id,
                 "title": estimator.title,
                 "error": estimator.formula(plain),
                 "balanced_error": estimator.formula(balanced),
-                "valid": estimator.sees_selection or bool(self.spec.gene_list),
+                "valid": cannot_overfit or not estimator.optimistic,
                 "deviation_bound": 0.5 / np.sqrt(held_out) if estimator.id == "holdout" else np.nan,
             }
             for estimator in self.estimators
         )
-        self.notes.append(train(self.trained, self.samples, self.spec.seed).rule.note)
+        valid = summary.loc[summary["valid"], "estimator"]
+        summary["report"] = summary["estimator"] == min(valid, key=lambda id: ESTIMATORS[id].position, default="")
+        self.notes.append(fitted.rule.note)
         return self.result({"summary": summary}, self._answer(summary), self._methods())
 
     def _answer(self, summary: pd.DataFrame) -> str:
-        valid = summary[summary["valid"]]
-        if valid.empty:
+        if not summary["report"].any():
             return (
-                "None of these estimators can see that the genes were chosen on the same samples, so none is the error "
-                "to report. Add cross-validation, or give a gene list from elsewhere."
+                "Each of these estimators also scores the samples that chose the genes or trained the rule, so none is "
+                "the error to report. Add cross-validation."
             )
-        lead = min(valid.itertuples(), key=lambda row: ESTIMATORS[row.estimator].position)
+        lead = summary[summary["report"]].iloc[0]
         return (
-            f"{lead.title} gives {self.trained.title} on {gene_count(self.trained):,} genes a balanced error of "
-            f"{lead.balanced_error:.1%} (plain error {lead.error:.1%})."
+            f"{lead['title']} is the one to report. It gives {self.trained.title} on "
+            f"{counted(gene_count(self.trained), 'gene')} a balanced error of {lead['balanced_error']:.1%} (plain "
+            f"error {lead['error']:.1%}); guessing has {1 - 1 / len(self.cohort.classes):.0%}."
         )
 
     def _methods(self) -> str:
@@ -120,5 +130,5 @@ class Estimate(DataStudy[EstimateSpec]):
         if "bootstrap" in self.plans:
             text += f" The bootstrap was balanced, with {spec.resamples} resamples."
         return text + (
-            "" if spec.gene_list else " Estimators that resample chose the genes again in each learning set."
+            "" if self.has_fixed_genes else " Estimators that resample chose the genes again in each learning set."
         )

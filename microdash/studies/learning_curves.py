@@ -5,9 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from microdash.core.metrics import balanced_error, count_mistakes
+from microdash.core.extrapolation import extrapolated
+from microdash.core.metrics import Interval, balanced_error, count_mistakes
 from microdash.core.pipeline import Pipeline, Plan, Samples, calls_on
-from microdash.core.randomness import seeds
+from microdash.core.randomness import generator, seeds
 from microdash.core.resampling import Design
 from microdash.studies.framework.resources import split_seconds
 from microdash.studies.framework.study import Part, Study
@@ -31,32 +32,45 @@ class LearningCurves:
         study: Study[Any],
         pipelines: Sequence[Pipeline],
         samples: Samples,
-        sizes: np.ndarray,
-        draws: int,
+        wanted: np.ndarray,
+        draws: int | np.ndarray,
         stratified: bool = True,
     ) -> None:
-        self.pipelines, self.samples, self.sizes, self.draws = pipelines, samples, sizes, draws
+        self.pipelines, self.samples, self.design = pipelines, samples, samples.design
         self.seed, self.stratified = study.spec.seed, stratified
-        rounds, seconds = (
-            -(-draws // _DRAWN_TOGETHER),
-            _DRAWN_TOGETHER * split_seconds(pipelines, *samples.values.shape),
-        )
-        self.places = [study.add_chunks(self._count, rounds, seconds, size) for size in sizes.tolist()]
-
-    def _count(self, size: int, rounds: range) -> Part:
-        design, drawn = self.samples.design, seeds(self.seed, f"size {size}", rounds.stop)
-        counts = [min(_DRAWN_TOGETHER, self.draws - _DRAWN_TOGETHER * number) for number in rounds]
-        plans = [
-            Plan.random_splits(design, count, drawn[number], 1 - size / len(design.y), self.stratified)
-            for number, count in zip(rounds, counts, strict=True)
+        # Strata and patients can rule a size out, so each is stated as it comes out, and drawn once.
+        drawn = [round(self._plan(size, 200, 0).learned.sum(1).mean()) for size in wanted.tolist()]
+        self.sizes, firsts = np.unique(drawn, return_index=True)
+        seconds = _DRAWN_TOGETHER * split_seconds(pipelines, *samples.values.shape)
+        self.places = [
+            study.add_chunks(self._count, -(-count // _DRAWN_TOGETHER), seconds, size, count)
+            for size, count in zip(
+                wanted[firsts].tolist(), np.broadcast_to(draws, len(wanted))[firsts].tolist(), strict=True
+            )
         ]
-        mistakes, times = count_mistakes(calls_on(self.pipelines, self.samples, Plan.joined(plans)), design.y)
+
+    def _plan(self, size: int, count: int, seed: int) -> Plan:
+        return Plan.random_splits(self.design, count, seed, 1 - size / len(self.design.y), self.stratified)
+
+    def _count(self, size: int, draws: int, rounds: range) -> Part:
+        drawn = seeds(self.seed, f"size {size}", rounds.stop)
+        plans = [self._plan(size, min(_DRAWN_TOGETHER, draws - _DRAWN_TOGETHER * i), drawn[i]) for i in rounds]
+        mistakes, times = count_mistakes(calls_on(self.pipelines, self.samples, Plan.joined(plans)), self.design.y)
         return {"mistakes": mistakes, "times": times}
+
+    def _counts(self, parts: list[Part]) -> list[np.ndarray]:
+        """Mistakes and tests, each indexed by size, pipeline and sample."""
+        return [
+            np.array([sum(part[name] for part in parts[place]) for place in self.places])
+            for name in ("mistakes", "times")
+        ]
 
     def errors(self, parts: list[Part]) -> tuple[np.ndarray, np.ndarray]:
         """Plain and balanced errors, each with a row for each size and a column for each pipeline."""
-        mistakes, times = (
-            np.array([sum(part[name] for part in parts[place]) for place in self.places])
-            for name in ("mistakes", "times")
-        )
+        mistakes, times = self._counts(parts)
         return mistakes.sum(2) / times.sum(2), balanced_error(mistakes, times, self.samples.y)
+
+    def forecast(self, parts: list[Part], sizes: np.ndarray) -> tuple[list[Interval], Interval]:
+        """The first pipeline's balanced error at these sizes, and its fall from all samples to the last size."""
+        mistakes, times = (counts[:, 0] for counts in self._counts(parts))
+        return extrapolated(self.sizes, mistakes, times, self.design, sizes, generator(self.seed, "curve"))

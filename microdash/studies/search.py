@@ -11,14 +11,15 @@ import pandas as pd
 from pydantic import Field
 
 from microdash.core.classifiers import CLASSIFIERS
-from microdash.core.metrics import pooled_errors
-from microdash.core.pipeline import LearningSet, Pipeline, Plan, calls_on, trials
+from microdash.core.metrics import OVERLAP, effective_size, pooled_errors, wilson_interval
+from microdash.core.pipeline import Pipeline, Plan, calls_on, trials
 from microdash.core.randomness import generator
 from microdash.core.resampling import Design
 from microdash.core.search import Search, best_of, members, shares_of_work
 from microdash.core.selection.steps import BestGenes, ListedGenes
-from microdash.dataset import Dataset, folded
+from microdash.dataset import Dataset
 from microdash.errors import InputError, counted, duration, listing
+from microdash.labels import find_label, positive_class
 from microdash.studies.framework.options import Rare
 from microdash.studies.framework.resources import cores
 from microdash.studies.framework.result import Result
@@ -37,7 +38,9 @@ class SearchSpec(DataSpec):
         title="Candidate genes",
         description="The best on their own. Default: all for pairs, 200 for triples.",
     )
-    positive: Name | None = Field(None, title="Class", description="The class to set apart. Default: the first.")
+    positive: Name | None = Field(
+        None, title="Class", description="The class to set apart. Default: the disease, or the smallest."
+    )
     against: Name | None = Field(None, title="Against", description="Another class. Default: all the rest.")
     keep: Annotated[int, Rare] = Field(
         10, ge=1, le=1000, title="Sets to keep", description="How many of the best are listed."
@@ -85,13 +88,15 @@ class GeneSearch(DataStudy[SearchSpec]):
     def _two_sides(self) -> tuple[tuple[str, str], np.ndarray, np.ndarray]:
         """Their names, the rows that are on either, and for every row 1 if it is of the class to set apart."""
         classes, y = self.cohort.classes, self.cohort.y
-        position = {folded(name): k for k, name in enumerate(classes)}
-        if unknown := [
-            name for name in (self.spec.positive, self.spec.against) if name and folded(name) not in position
-        ]:
+        named = {name: find_label(name, classes) for name in (self.spec.positive, self.spec.against) if name}
+        if unknown := [name for name, found in named.items() if found is None]:
             raise InputError(f"There is no class {listing(unknown)}. Choose from {listing(classes)}.")
-        others = [position[folded(self.spec.against)]] if self.spec.against else []
-        positive = position[folded(self.spec.positive)] if self.spec.positive else int(others == [0])
+        position = {name: classes.index(found or "") for name, found in named.items()}
+        others = [position[self.spec.against]] if self.spec.against else []
+        rest = {
+            name: size for k, (name, size) in enumerate(zip(classes, self.cohort.sizes, strict=True)) if k not in others
+        }
+        positive = position[self.spec.positive] if self.spec.positive else classes.index(positive_class(rest))
         if others == [positive]:
             raise InputError("Choose two different classes.")
         others = others or [k for k in range(len(classes)) if k != positive]
@@ -111,10 +116,9 @@ class GeneSearch(DataStudy[SearchSpec]):
         """The fold's search, its candidate genes and its starting bound. The last few are kept for the next chunks."""
         with _building:
             if fold not in self._searches:
-                rows, values = self.rows[~self.tested[fold]], self.cohort.values
-                learn = LearningSet.of(values, rows, self.samples.y[rows], rows)
+                learn = self.cohort.prepared(self.samples.learning_set(self.rows[~self.tested[fold]]))
                 chosen = BestGenes(self.candidates).train(learn)
-                learn, genes = learn.after(chosen, chosen.apply(values)), chosen.columns
+                learn, genes = learn.after(chosen, chosen.apply(learn.values)), chosen.columns
                 search = Search(learn.x, learn.y, learn.moments(), bolstered=self.spec.score == "bresub")
                 self._searches = dict(list(self._searches.items())[-1:])
                 self._searches[fold] = search, genes, search.bound(self.spec.size, self._keep(fold))
@@ -167,15 +171,25 @@ class GeneSearch(DataStudy[SearchSpec]):
             }
         )
         names = " with ".join(tables["sets"].iloc[0][[f"gene_{i + 1}" for i in range(size)]])
-        answer = f"Of {counted(self.total, self.noun)}, {names} best separates {self.sides[1]} from {self.sides[0]}. "
+        tried, task = counted(self.total, self.noun), f"{self.sides[1]} from {self.sides[0]}"
+        answer = (
+            f"Of {tried}, {names} has the best score for telling {task}. Validation was skipped, so there is no error "
+            "to report, and noise alone would have a best too."
+        )
         if self.spec.splits:
-            tables["folds"], summary["error"], summary["balanced_error"] = self._validate(best[1:])
-            answer += (
-                f"A {self.noun} found this way has a balanced error of {summary['balanced_error']:.1%} on samples "
-                f"that the search did not see (plain error {summary['error']:.1%})."
+            tables["folds"], plain, balanced = self._validate(best[1:])
+            design = Design(self.samples.y[self.rows], self.samples.groups[self.rows])
+            beats_guessing = wilson_interval(balanced, effective_size(design) / OVERLAP)[1] < 0.5
+            summary |= {"error": plain, "balanced_error": balanced, "beats_guessing": beats_guessing}
+            figure = (
+                f"a balanced error of {balanced:.1%} on samples that the search did not see (plain error {plain:.1%})"
             )
-        else:
-            answer += "Validation was skipped, so there is no error to report: the scores only rank the sets."
+            answer = (
+                f"Of {tried}, {names} best separates {task}. A {self.noun} found this way has {figure}."
+                if beats_guessing
+                else f"None of {tried} is shown to separate {task}. The best {self.noun} found this way has {figure}, "
+                "which cannot be told from guessing."
+            )
         return self.result(tables | {"summary": pd.DataFrame([summary])}, answer, self._methods())
 
     def _describe(self, sets: np.ndarray, candidates: np.ndarray) -> dict[str, pd.DataFrame]:
@@ -185,12 +199,12 @@ class GeneSearch(DataStudy[SearchSpec]):
         for number, (score, genes) in enumerate(
             zip(sets[:, 0], np.sort(members(sets, self.spec.size)), strict=True), 1
         ):
-            fitted = next(trials([self._lda_on(genes)], self.samples, self._plan(0))).fitted
-            weights, intercept = fitted.rule.hyperplane() or (np.zeros(len(genes)), 0)
+            trial = next(trials([self._lda_on(genes)], self.samples, self._plan(0)))
+            weights, intercept = trial.fitted.rule.hyperplane() or (np.zeros(len(genes)), 0)
             row = {"set": number, **_numbered("gene", self.cohort.gene_ids[genes]), "score": score}
             row |= _numbered("rank", [rank[gene] for gene in genes]) | _numbered("weight", weights)
             rows.append(row | {"intercept": intercept})
-            points.append(self.cohort.values.take(genes)[self.rows])
+            points.append(trial.learn.x)
         samples = {
             "set": np.arange(len(sets)).repeat(len(self.rows)) + 1,
             "sample": np.tile(np.array(self.cohort.ids, object)[self.rows], len(sets)),

@@ -9,7 +9,7 @@ from microdash.errors import InputError
 from microdash.figures.blocks import View
 from microdash.figures.report import VIEWS
 from microdash.io.examples import catalogue
-from microdash.studies.cohort.samples import class_column
+from microdash.studies.cohort.classes import class_column
 from microdash.studies.compare.candidates import CandidatesSpec, paper_classifiers
 from microdash.studies.framework.options import Choice, options
 from microdash.studies.framework.resources import check_memory
@@ -67,8 +67,11 @@ class StudyPage(Page):
             return {}
         return {"genes": bundled.study["genes"] if several["genes"] else bundled.study["genes"][0]}
 
+    def starting_settings(self) -> dict[str, Any]:
+        return self.run.request.spec if self.run else self.defaults()
+
     def settings(self) -> dict[str, Any]:
-        return self.visit.settings(self.spec_type, self.run.request.spec if self.run else self.defaults())
+        return self.visit.settings(self.spec_type, self.starting_settings())
 
     def spec(self) -> Spec:
         settings = {name: value for name, value in self.settings().items() if name != "label"}
@@ -129,7 +132,8 @@ class StudyPage(Page):
         opening = html.Div(
             [
                 lead(self.answer(result)),
-                *notes(self._warnings(self.run) + self.notes(result)),
+                html.P(result.basis, className="caption basis"),
+                *notes(self.warnings(self.run) + self.notes(result)),
                 self._tools(self.run, result),
             ]
         )
@@ -158,7 +162,7 @@ class StudyPage(Page):
     def blocks(self, result: Result, view: View) -> list[Any]:
         return list(view.blocks(result, self.visit.focus))
 
-    def _warnings(self, run: Run) -> list[str]:
+    def warnings(self, run: Run) -> list[str]:
         entry, inputs = self.visit.entry, run.request.inputs
         if entry and inputs and entry.setup.changed(label=None) != inputs[0].setup.changed(label=None):
             return [

@@ -9,7 +9,8 @@ from urllib.parse import parse_qs, urlencode
 from microdash.dataset import Dataset
 from microdash.errors import InputError
 from microdash.settings import Settings
-from microdash.studies.cohort.samples import Cohort, classes_in, cohort_of
+from microdash.studies.cohort.classes import classes_in
+from microdash.studies.cohort.samples import Cohort, cohort_of
 from microdash.studies.framework.options import Several, options
 from microdash.web.access import Access
 from microdash.workspace import Workspace

@@ -3,7 +3,7 @@ from math import factorial
 
 import numpy as np
 import pytest
-from scipy.stats import binomtest, t, ttest_1samp
+from scipy.stats import binomtest, chi2
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import LeaveOneOut, cross_val_score
 from sklearn.pipeline import make_pipeline
@@ -125,11 +125,11 @@ def test_models_have_the_bayes_error_asked_for(shape, genes):
 
 def test_metrics_against_libraries():
     rng = np.random.default_rng(0)
-    scores, positive, differences = rng.integers(9, size=99).astype(float), rng.random(99) < 0.3, rng.normal(0.3, 1, 20)
+    scores, positive = rng.integers(9, size=99).astype(float), rng.random(99) < 0.3
     false, true = metrics.roc_curve(scores, positive)
     assert np.trapezoid(true, false) == pytest.approx(roc_auc_score(positive, scores))
     assert metrics.wilson_interval(3 / 34, 34) == pytest.approx(tuple(binomtest(3, 34).proportion_ci(method="wilson")))
-    assert metrics.corrected_p_values(differences, 0) == pytest.approx(ttest_1samp(differences, 0).pvalue)
-    corrected = abs(ttest_1samp(differences, 0).statistic) / np.sqrt(1 + 20 * 0.5)
-    assert metrics.corrected_p_values(differences, 0.5) == pytest.approx(2 * t.sf(corrected, 19))
+    wrong = rng.random((2, 200)) < [[0.1], [0.2]]
+    mcnemar = chi2.sf((wrong[0].sum() - wrong[1].sum()) ** 2 / (wrong[0] != wrong[1]).sum(), 1)
+    assert metrics.paired_p_values(wrong, Design(np.arange(200) % 2, np.arange(200)), 1)[0, 1] == pytest.approx(mcnemar)
     assert metrics.holm(np.array([0.04, 0.01, 0.03])) == pytest.approx([0.06, 0.03, 0.06])

@@ -79,7 +79,10 @@ def test_same_calls_as_scikit_learn_where_no_splits_tie():
         x, new = rng.normal(size=(2, 300, 3))
         y = (x[:, 0] + x[:, 1] * x[:, 2] + rng.normal(size=300) > 0).astype(np.int64)
         ours = {
-            ForestRule(*trimmed(grown(x, y, 25, tie)), np.ones(1), np.zeros(2)).scores(new).argmax(1).tobytes()
+            ForestRule(*trimmed(grown(x, y, 25, tie)), np.ones(1), np.zeros(2), np.zeros(3))
+            .scores(new)
+            .argmax(1)
+            .tobytes()
             for tie in range(60)
         }
         if len(ours) == 1:

@@ -22,7 +22,7 @@ def test_estimators_blind_to_selection_never_lead():
     noise = made_up((20, 20), 3000, 0)
     result = md.estimate(noise, genes=40)
     summary = result["summary"].set_index("estimator")
-    assert set(summary.index[~summary["valid"]]) == {"resub", "bresub", "sresub"}
+    assert set(summary.index[~summary["valid"]]) == {"resub", "bresub", "sresub", "b632", "bbc"}
     assert summary.loc["resub", "error"] == 0 < 0.35 < summary.loc["cv", "error"]
     assert summary.loc["holdout", "deviation_bound"] == pytest.approx(0.5 / np.sqrt(13))
     assert result.answer.startswith("Cross-validation")

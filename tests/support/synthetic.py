@@ -18,8 +18,14 @@ def made_up(sizes=(15, 15), genes=200, shift=1.5, seed=0, **columns):
     return dataset(x, [chr(ord("A") + k) for k in y], **columns)
 
 
-def dataset(x, labels, **columns):
-    ids = [f"s{i}" for i in range(len(x))]
+def counted_reads(seed, depths, genes, level=2.5, spread=2.0):
+    """Overdispersed counts without any signal. The genes' mean logs have this level and spread."""
+    means, rng = np.random.default_rng(genes).lognormal(level, spread, genes), np.random.default_rng(seed)
+    return rng.poisson(np.outer(depths, means) * rng.gamma(8, 1 / 8, (len(depths), genes))).astype(float)
+
+
+def dataset(x, labels, prefix="s", **columns):
+    ids = [f"{prefix}{i}" for i in range(len(x))]
     expression = pd.DataFrame(x, ids, [f"g{j}" for j in range(x.shape[1])])
     return md.Dataset(expression, pd.DataFrame({"class": labels, **columns}, ids)).with_setup(label="class")
 

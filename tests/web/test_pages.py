@@ -177,6 +177,11 @@ def test_the_verdict_counts_everything_that_was_tried(dashboard):
     dashboard.finished("compare", data="breast", splits=2, genes=9, classifiers="knn")
     verdict = dashboard.workspace.runs.result(run_id(dashboard.finished("verdict", data="breast", permutations=19)))
     assert verdict["summary"]["candidates"].iloc[0] == 4
+    assert "Run again" not in dashboard.text("verdict?data=breast")
+    dashboard.finished("compare", data="breast", splits=2, genes=9, classifiers="nmc")
+    assert "Run again to count all" in dashboard.text("verdict?data=breast")
+    again = dashboard.workspace.runs.result(run_id(dashboard.finished("verdict", data="breast")))
+    assert again["summary"]["candidates"].iloc[0] == 6
 
 
 def test_csv_defuses_formulas_and_leaves_numbers():

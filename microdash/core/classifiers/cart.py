@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from microdash.core.classifiers.stacking import Stack, StackedClassifier, unstacked
+from microdash.core.classifiers.stacking import Stack, StackedClassifier, origin_of, unstacked
 from microdash.core.kernels.compiling import kernel
 from microdash.core.pipeline import LearningSet, Rule
 from microdash.core.randomness import new_stream, shuffle
@@ -26,10 +26,11 @@ class TreeRule(Rule):
     label: np.ndarray
     roots: np.ndarray
     counts: np.ndarray  # nodes x classes
+    origin: np.ndarray  # of each gene, from which thresholds are measured
 
     def scores(self, x: np.ndarray) -> np.ndarray:
         leaves = np.empty(len(x), np.int64)
-        find_leaves(Nodes(self.gene, self.threshold, self.left, self.label, self.roots), 0, x, leaves)
+        find_leaves(Nodes(self.gene, self.threshold, self.left, self.label, self.roots), 0, x - self.origin, leaves)
         return (self.counts / self.counts.sum(1, keepdims=True)).take(leaves, axis=0)
 
 
@@ -39,7 +40,7 @@ class SingleTree(StackedClassifier):
     def rule(self, grown: Any, learn: LearningSet) -> TreeRule:
         nodes, counts, leaves = grown
         gene, threshold, left, label, roots = trimmed(nodes)
-        return TreeRule(gene, threshold, left, label, roots, counts, tuned={"leaves": leaves})
+        return TreeRule(gene, threshold, left, label, roots, counts, origin_of(learn), tuned={"leaves": leaves})
 
 
 class PrunedCART(SingleTree):

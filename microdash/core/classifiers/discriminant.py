@@ -14,6 +14,7 @@ FAMILY = "Discriminant analysis"
 FLOORED = "A gene did not vary in some learning sets; its variance was raised to 1e-7 of the smallest other one."
 TRUNCATED = "The within-class covariance was singular in some learning sets, so Fisher LDA inverted only part of it."
 SHRUNK = "A class's covariance was singular in some learning sets, so QDA shrank it halfway toward its diagonal."
+STEADY = 1e-9  # of the squared distance between its class means: the variance given to a gene that has none
 _SMALLEST_SINGULAR_VALUE = 1e-4
 
 
@@ -48,7 +49,8 @@ class FisherLDA(Classifier):
     def train(self, learn: LearningSet) -> LinearRule:
         _, means, squares = learn.moments()
         lengths = np.sqrt(squares.sum(0))
-        lengths[lengths == 0] = 1
+        is_steady = lengths == 0  # within each class
+        lengths[is_steady] = 1
         residuals = (learn.x - means[learn.y]) / lengths
         whitener, note = _whitener(residuals), ""
         if whitener is None:
@@ -57,7 +59,10 @@ class FisherLDA(Classifier):
         whitener = whitener / lengths
         offsets = means - means[0]
         freedom = max(len(learn.y) - learn.classes, 1)
-        return nearest_mean_rule(means[0], offsets, np.dot(np.dot(offsets, whitener.T), whitener) * freedom, note)
+        weights = np.dot(np.dot(offsets, whitener.T), whitener) * freedom
+        if is_steady.any() and offsets[:, is_steady].any():  # an on/off marker, which inverting in part would lose
+            weights[:, is_steady] = offsets[:, is_steady] / (STEADY * np.ptp(means[:, is_steady], axis=0) ** 2 + 1e-300)
+        return nearest_mean_rule(means[0], offsets, weights, note)
 
     @staticmethod
     def _truncated_whitener(residuals: np.ndarray) -> np.ndarray:

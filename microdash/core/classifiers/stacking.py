@@ -13,8 +13,15 @@ from microdash.core.turns import out_of_turn
 _BYTES_IN_A_STACK = 16e6
 
 
+def origin_of(learn: LearningSet) -> np.ndarray:
+    """Trees work in single precision, so they measure each gene from a value of its own: the median of three."""
+    if "origin" not in learn.known:
+        learn.known["origin"] = np.sort(learn.x[[0, len(learn.y) // 2, -1]], axis=0)[1]
+    return learn.known["origin"]
+
+
 class Stack(NamedTuple):
-    """Learning sets with the same number of genes, one below the other."""
+    """Learning sets with the same number of genes, one below the other, each measured from its origin."""
 
     x: np.ndarray
     y: np.ndarray
@@ -25,7 +32,8 @@ class Stack(NamedTuple):
 
     @classmethod
     def of(cls, sets: Sequence[LearningSet]) -> "Stack":
-        x, y, groups = (np.concatenate([getattr(learn, name) for learn in sets]) for name in ("x", "y", "groups"))
+        x = np.concatenate([learn.x - origin_of(learn) for learn in sets])
+        y, groups = (np.concatenate([getattr(learn, name) for learn in sets]) for name in ("y", "groups"))
         classes, seeds = np.array([(learn.classes, learn.seed) for learn in sets], np.int64).T.copy()
         return cls(x, y, groups, np.cumsum([0, *(len(learn.y) for learn in sets)]), classes, seeds)
 

@@ -5,7 +5,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from microdash.core.classifiers.stacking import StackedClassifier
+from microdash.core.classifiers.stacking import StackedClassifier, origin_of
 from microdash.core.kernels.compiling import kernel
 from microdash.core.pipeline import LearningSet, Rule
 from microdash.core.randomness import new_stream, uniform
@@ -23,17 +23,18 @@ class ForestRule(Rule):
     roots: np.ndarray
     weights: np.ndarray  # of the trees; they sum to 1
     tie_breaks: np.ndarray
+    origin: np.ndarray  # of each gene, from which thresholds are measured
 
     @classmethod
     def of(cls, nodes: Nodes, learn: LearningSet, weights: np.ndarray | None = None) -> Self:
         gene, threshold, left, label, roots = trimmed(nodes)
         total = 0 if weights is None else weights.sum()
         shares = weights / total if weights is not None and total else np.full(len(roots) - 1, 1 / (len(roots) - 1))
-        return cls(gene, threshold, left, label, roots, shares, tie_breaks(learn.classes, learn.seed))
+        return cls(gene, threshold, left, label, roots, shares, tie_breaks(learn.classes, learn.seed), origin_of(learn))
 
     def scores(self, x: np.ndarray) -> np.ndarray:
         nodes = self.gene, self.threshold, self.left, self.label, self.roots  # a plain tuple is passed faster
-        return _tally(nodes, self.weights, self.tie_breaks, x)
+        return _tally(nodes, self.weights, self.tie_breaks, x - self.origin)
 
 
 class Ensemble(StackedClassifier):

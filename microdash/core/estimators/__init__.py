@@ -104,11 +104,7 @@ class Estimator:
     position: int
     probes: tuple[Probe, ...]
     formula: Formula
-
-    @property
-    def sees_selection(self) -> bool:
-        """Whether it chooses genes again without the samples that it scores."""
-        return any(probe.scheme != "all" for probe in self.probes)
+    optimistic: bool  # it counts the learning samples' own calls, which flatter a rule that overfits
 
     def estimate(self, samples: Samples, pipeline: Pipeline, resampling: Resampling, seed: int) -> float:
         """The plain error, for samples so few that the work need not be cut into chunks."""
@@ -122,11 +118,13 @@ class Estimator:
 ESTIMATORS: Registry[Estimator] = Registry("error estimator", __name__)
 
 
-def estimator(id: str, title: str, position: int, *probes: Probe) -> Callable[[Formula], Formula]:
+def estimator(
+    id: str, title: str, position: int, *probes: Probe, optimistic: bool = False
+) -> Callable[[Formula], Formula]:
     """Register a formula. Its docstring is its line of help."""
 
     def register(formula: Formula) -> Formula:
-        ESTIMATORS.add(Estimator(id, title, formula.__doc__ or "", position, probes, formula))
+        ESTIMATORS.add(Estimator(id, title, formula.__doc__ or "", position, probes, formula, optimistic))
         return formula
 
     return register

@@ -68,13 +68,13 @@ def leave_one_out(evidence: Evidence) -> float:
     return evidence.mean(_LEFT_OUT)
 
 
-@estimator("bresub", "Bolstered resubstitution", 100, _WHOLE)
+@estimator("bresub", "Bolstered resubstitution", 100, _WHOLE, optimistic=True)
 def resubstitution(evidence: Evidence) -> float:
     """Resubstitution with a cloud around each sample; quick and steady for a few genes."""
     return evidence.mean(_WHOLE)
 
 
-@estimator("sresub", "Semi-bolstered resubstitution", 110, _WHOLE, APPARENT)
+@estimator("sresub", "Semi-bolstered resubstitution", 110, _WHOLE, APPARENT, optimistic=True)
 def semi_bolstered(evidence: Evidence) -> float:
     """As bolstered resubstitution, but a misclassified sample counts in full."""
     (wrong, _), (clouds, counts) = evidence.sums(APPARENT), evidence.sums(_WHOLE)

@@ -39,13 +39,13 @@ def zero(evidence: Evidence) -> float:
     return evidence.mean(_LEFT_OUT)
 
 
-@estimator("b632", ".632 bootstrap", 70, _LEFT_OUT, APPARENT)
+@estimator("b632", ".632 bootstrap", 70, _LEFT_OUT, APPARENT, optimistic=True)
 def point_632(evidence: Evidence) -> float:
     """A blend of the zero bootstrap and resubstitution; optimistic when the rule overfits."""
     return (1 - WEIGHT) * resubstitution(evidence) + WEIGHT * zero(evidence)
 
 
-@estimator("bbc", "Bias-corrected bootstrap", 80, _EVERYONE, _AS_DRAWN, APPARENT)
+@estimator("bbc", "Bias-corrected bootstrap", 80, _EVERYONE, _AS_DRAWN, APPARENT, optimistic=True)
 def bias_corrected(evidence: Evidence) -> float:
     """Resubstitution plus its optimism in the resamples; optimistic when the rule overfits."""
     return resubstitution(evidence) + evidence.mean(_EVERYONE) - evidence.mean(_AS_DRAWN)

@@ -23,7 +23,7 @@ def hold_out(evidence: Evidence) -> float:
     return evidence.mean(Probe("holdout"))
 
 
-@estimator("resub", "Resubstitution", 90, APPARENT)
+@estimator("resub", "Resubstitution", 90, APPARENT, optimistic=True)
 def resubstitution(evidence: Evidence) -> float:
     """The error on the learning samples themselves; steady, and optimistic."""
     return evidence.mean(APPARENT)

@@ -50,10 +50,9 @@ class Batch:
         return self._sets[steps]
 
     def _train(self, steps: tuple[Step, ...]) -> Sequence[LearningSet]:
+        if (shared := shared_start(steps)) == steps:
+            return [self._samples.through(shared, learn) for learn in self.after(())]
         sets = self.after(steps[:-1])
-        if shared_start(steps) == steps:
-            transforms, values = self._samples.after(shared_start(steps))
-            return [learn.after(transforms[-1], values) for learn in sets]
         trained = zip(sets, steps[-1].train_each(sets), strict=True)
         return [learn.after(transform, transform.apply(learn.values)) for learn, transform in trained]
 

@@ -47,6 +47,18 @@ class Samples:
         transform, values = steps[-1].train_on_rows(values, self.open_rows)
         return (*earlier, transform), values
 
+    def through(self, steps: tuple[SharedStep, ...], learn: LearningSet) -> LearningSet:
+        """A learning set of these samples as the steps leave it, each in the variant that the set needs."""
+        taken: tuple[SharedStep, ...] = ()
+        for step in steps:
+            transforms, values = self.after((*taken, step))
+            usual = learn.after(transforms[-1], values)
+            taken = (*taken, variant := step.variant_for(usual))
+            if variant is not step:
+                transforms, values = self.after(taken)
+            learn = usual if variant is step else learn.after(transforms[-1], values)
+        return learn
+
     def learning_set(self, rows: np.ndarray, y: np.ndarray | None = None) -> LearningSet:
         """`y` stands in for the labels of all samples, as in a permutation."""
         return LearningSet.of(self.values, rows, (self.y if y is None else y)[rows], self.groups[rows])

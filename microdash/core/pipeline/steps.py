@@ -44,6 +44,10 @@ class SharedStep(Step):
         """What it learned from `rows`, and what that makes of all of `values`."""
         raise NotImplementedError
 
+    def variant_for(self, learn: LearningSet) -> "SharedStep":
+        """From what it made of a learning set, it may name a variant of itself for that set, which is shared too."""
+        return self
+
     def train(self, learn: LearningSet) -> Transform:
         return self.train_on_rows(learn.values, np.unique(learn.rows))[0]
 

@@ -29,6 +29,7 @@ class Values:
     scales: np.ndarray | None = None
     base: float | None = None  # of the logarithm, if preparation took one
     ids: Sequence[str] = ()  # of the samples, for messages
+    log_depths: np.ndarray | None = None  # of each sample, if these are counts that could still be thinned
     memo: Memo | None = field(default=None, repr=False)  # for wide values that many learning sets draw on
 
     @classmethod
@@ -70,7 +71,7 @@ class Values:
     def rows(self, rows: np.ndarray) -> "Values":
         centres, scales = (None if part is None else part[rows] for part in (self.centres, self.scales))
         ids = [self.ids[row] for row in rows.tolist()] if self.ids else ()
-        return Values(self.matrix[rows], self.genes, centres, scales, self.base, ids)
+        return Values(self.matrix[rows], self.genes, centres, scales, self.base, ids=ids)
 
     def columns_of(self, genes: np.ndarray) -> np.ndarray:
         """Where those of `genes` are that are here at all. Steps before selection keep the genes in order."""

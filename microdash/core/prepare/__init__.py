@@ -1,4 +1,6 @@
-"""From values as read to values to classify. Nothing here sees a label."""
+"""From values as read to values to classify.
+
+Labels decide one thing only, in each learning set: whether to thin counts."""
 
 from microdash.core.prepare.proposal import propose_recipe
 from microdash.core.prepare.step import Preparation, Prepare

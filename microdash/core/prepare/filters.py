@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from microdash.limits import MIN_CLASS_SIZE
+from microdash.core.prepare.depth import totals_of
 from microdash.recipe import Recipe
 
 
@@ -12,11 +12,6 @@ def clipped(x: np.ndarray, recipe: Recipe, out: np.ndarray | None = None) -> np.
     if recipe.floor is None and recipe.ceiling is None:
         return x
     return np.clip(x, recipe.floor, recipe.ceiling, out=out)
-
-
-def depths_of(counts: np.ndarray) -> np.ndarray:
-    depths = counts.sum(1)
-    return counts.sum(1, where=~np.isnan(counts)) if np.isnan(depths).any() else depths
 
 
 def filters(x: np.ndarray, recipe: Recipe) -> Iterator[tuple[str, np.ndarray | bool]]:
@@ -30,11 +25,13 @@ def filters(x: np.ndarray, recipe: Recipe) -> Iterator[tuple[str, np.ndarray | b
     if recipe.min_fold is not None or recipe.min_range is not None:
         lowest, highest = clipped(np.array([np.fmin.reduce(x), np.fmax.reduce(x)]), recipe)
         if recipe.min_fold is not None:
-            yield f"Keep genes with max/min above {recipe.min_fold:g}", highest > recipe.min_fold * lowest
+            fold = recipe.min_fold
+            bar = lowest + np.log(fold) / np.log(recipe.base) if recipe.scale == "logs" else lowest * fold
+            yield f"Keep genes that change more than {fold:g}-fold", highest > bar
         if recipe.min_range is not None:
             yield f"Keep genes with max − min above {recipe.min_range:g}", highest - lowest > recipe.min_range
     if recipe.scale == "counts" and recipe.min_count:
         counts = clipped(x, recipe)
-        depths, needed = depths_of(counts), min(max(MIN_CLASS_SIZE, len(x) // 20), len(x))
+        depths, needed = totals_of(counts), min(recipe.min_samples, len(x))
         reached = (counts >= recipe.min_count * depths[:, None] / np.median(depths)).sum(0)
         yield f"Keep genes with {recipe.min_count:g} reads, at median depth, in {needed} samples", reached >= needed

@@ -1,5 +1,6 @@
 """A recipe as a step: learned once, and then applied to each sample on its own."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Self
 
@@ -9,11 +10,12 @@ from microdash.core.kernels.compiling import kernel
 from microdash.core.memo import Memo
 from microdash.core.pipeline import LearningSet, Transform, Values
 from microdash.core.pipeline.steps import SharedStep
-from microdash.core.prepare.filters import clipped, depths_of, filters
+from microdash.core.prepare.depth import Depth, differs_by_class, totals_of
+from microdash.core.prepare.filters import clipped, filters
 from microdash.core.prepare.imputation import DONORS, impute, impute_from_shortlist, shortlist_donors
 from microdash.core.prepare.proposal import propose_recipe
 from microdash.core.prepare.refusals import refuse
-from microdash.errors import InputError
+from microdash.errors import InputError, counted
 from microdash.recipe import Recipe
 
 _PRIOR_COUNT = 2
@@ -33,12 +35,14 @@ class Preparation(Transform):
     offset: float  # added before the logarithm
     means: np.ndarray  # of the kept genes, after the logarithm
     account: list[tuple[str, int]]  # what was done, in words, and how many genes were left
+    depth: Depth | None = None  # if samples are normalised by ratios
+    unit: float = 1  # what a value is multiplied by at a size factor of 1
     # A gap in one of the `donees` is filled from its row of `donors`, and any other with its gene's mean.
     donees: np.ndarray = field(default_factory=lambda: np.empty(0, np.int64))
     donors: np.ndarray = field(default_factory=lambda: np.empty((0, 0), np.int64))
 
     def apply(self, values: Values) -> Values:
-        logs = self.logs(values)
+        logs = self.logs(_kept_values(values, self.kept, self.recipe), values.ids)
         impute_from_shortlist(logs, self.means, self.recipe.impute, self.donees, self.donors)
         return self.finished(logs)
 
@@ -49,23 +53,23 @@ class Preparation(Transform):
         donors = shortlist_donors(logs if len(rows) == len(logs) else logs[rows], self.means, donees)
         return replace(self, donees=donees, donors=donors)
 
-    def logs(self, values: Values) -> np.ndarray:
-        """A copy of the kept genes, clipped and logged, with its gaps still in it."""
-        x, recipe = np.empty((len(values.matrix), len(self.kept)), order="F"), self.recipe
-        _copy_gene_by_gene(values.matrix, values.columns_of(self.kept), x.T)
-        refuse(np.isnan(np.fmax.reduce(x, axis=1)), values.ids, "have no values")
-        clipped(x, recipe, out=x)
+    def logs(self, x: np.ndarray, ids: Sequence[str], factors: np.ndarray | None = None) -> np.ndarray:
+        """From the kept genes, which it overwrites, and their size factors if those are known. Gaps stay in it."""
+        recipe = self.recipe
         if recipe.scale == "logs":
+            if self.depth:
+                x -= self.depth.levels(x.copy())[:, None]
             return x
-        if recipe.scale == "counts":
-            # Depth is over the kept genes, so that other genes in a new file change nothing.
-            depths = depths_of(x)
-            refuse(depths <= 0, values.ids, "have no reads")
-            x *= 1e6 / depths[:, None]
+        if recipe.normalisation != "none":
+            # Both are over the kept genes, so that other genes in a new file change nothing.
+            if factors is None:
+                factors = self.depth.size_factors(x) if self.depth else totals_of(x)
+            refuse(factors <= 0, ids, "have no reads")
+            x *= self.unit / (self.depth.thin(x, factors) if self.depth else factors)[:, None]
         if self.offset:
             x += self.offset
         remedy = "If the values are logs already, say so in the recipe; otherwise set a floor or an offset."
-        refuse(np.fmin.reduce(x, axis=1) <= 0, values.ids, "have values of 0 or less, which have no logarithm", remedy)
+        refuse(np.fmin.reduce(x, axis=1) <= 0, ids, "have values of 0 or less, which have no logarithm", remedy)
         np.log(x, out=x)
         x /= np.log(recipe.base)
         return x
@@ -80,13 +84,25 @@ class Preparation(Transform):
 @dataclass(frozen=True)
 class Prepare(SharedStep):
     recipe: Recipe | None = None  # None: the one that fits the values
+    known_counts: bool = False  # by the file's layout
+    thins: bool = False  # the variant for learning sets whose classes differ in depth
+
+    def variant_for(self, learn: LearningSet) -> "Prepare":
+        depths = learn.values.log_depths
+        return (
+            replace(self, thins=True) if depths is not None and differs_by_class(depths[learn.rows], learn.y) else self
+        )
 
     def train_on_rows(self, values: Values, rows: np.ndarray) -> tuple[Preparation, Values]:
         # A slice is no copy.
         own: slice | np.ndarray = slice(None) if len(rows) == len(values.matrix) else rows
         refuse(np.isnan(np.fmax.reduce(values.matrix, axis=1)), values.ids, "have no values")
-        preparation = self._without_means(values.matrix[own], values.genes)
-        recipe, account, logs = preparation.recipe, preparation.account, preparation.logs(values)
+        recipe = self.recipe or propose_recipe(values.matrix[own], self.known_counts)
+        keep, account = _filtered(values.matrix[own], recipe)
+        x = _kept_values(values, values.genes[keep], recipe)
+        preparation = Preparation(recipe, values.genes[keep], recipe.offset, np.empty(0), account)
+        preparation, factors = _with_depth(preparation, x, own, self.thins)
+        logs = preparation.logs(x, values.ids, factors)
         known = logs[own]
         means = known.mean(0)
         if np.isnan(means).any():
@@ -100,25 +116,68 @@ class Prepare(SharedStep):
             if len(means) < 3:
                 raise InputError("Samples cannot be standardised over fewer than 3 genes. Turn that off in the recipe.")
             account.append(("Standardise each sample", len(means)))
-        return replace(preparation, means=means), preparation.finished(logs)
+        prepared = preparation.finished(logs)
+        if preparation.depth and factors is not None and recipe.scale == "counts" and recipe.equalise:
+            prepared.log_depths = np.log(factors)
+        return replace(preparation, means=means), prepared
 
-    def _without_means(self, x: np.ndarray, genes: np.ndarray) -> Preparation:
-        """All that is needed to take logs."""
-        recipe, keep = self.recipe or propose_recipe(x), np.ones(x.shape[1], bool)
-        account = [("Read the values", len(keep))]
-        for text, passed in filters(x, recipe):
-            keep &= passed
-            if not keep.any():
-                raise InputError(f"No gene is left after this step: '{text}'. Change the recipe to suit the values.")
-            account.append((text, int(keep.sum())))
-        offset = recipe.offset
-        if recipe.scale == "counts":
-            offset = offset or _PRIOR_COUNT * 1e6 / (float(np.median(depths_of(clipped(x, recipe)))) or 1)
+
+def _filtered(x: np.ndarray, recipe: Recipe) -> tuple[np.ndarray, list[tuple[str, int]]]:
+    """A mask of the genes to keep, and the account so far."""
+    keep = np.ones(x.shape[1], bool)
+    account = [("Read the values", len(keep))]
+    for text, passed in filters(x, recipe):
+        keep &= passed
+        if not keep.any():
+            raise InputError(f"No gene is left after this step: '{text}'. Change the recipe to suit the values.")
+        account.append((text, int(keep.sum())))
+    return keep, account
+
+
+def _kept_values(values: Values, kept: np.ndarray, recipe: Recipe) -> np.ndarray:
+    """A clipped copy."""
+    x = np.empty((len(values.matrix), len(kept)), order="F")
+    _copy_gene_by_gene(values.matrix, values.columns_of(kept), x.T)
+    refuse(np.isnan(np.fmax.reduce(x, axis=1)), values.ids, "have no values")
+    return clipped(x, recipe, out=x)
+
+
+def _with_depth(
+    preparation: Preparation, x: np.ndarray, own: slice | np.ndarray, thins: bool
+) -> tuple[Preparation, np.ndarray | None]:
+    """Learn from the rows `own` all that is needed to take logs. Returns the size factors of all rows too."""
+    recipe, done, offset = preparation.recipe, [], preparation.offset
+    depth, factors, unit, per_million = None, None, 1.0, recipe.scale == "counts" and recipe.normalisation != "none"
+    typical_total = (float(np.median(totals_of(x)[own])) or 1) if recipe.normalisation != "none" else 1
+    if recipe.normalisation == "total":
+        factors, unit = totals_of(x), typical_total
+        done.append("Scale each sample by its total")
+    elif recipe.normalisation == "ratios":
+        depth = Depth.of_logs(x[own]) if recipe.scale == "logs" else Depth.of(x[own])
+        done.append(f"Scale each sample by its median ratio to a typical one, over {len(depth.columns):,} genes")
         if recipe.scale != "logs":
-            what = "counts per million" if recipe.scale == "counts" else "the values"
-            text = f"Take log{recipe.base:g} of {what}" + (f" plus {offset:.3g}" if offset else "")
-            account.append((text, int(keep.sum())))
-        return Preparation(recipe, genes[keep], offset, np.empty(0), account)
+            factors = depth.size_factors(x)
+            unit = float(np.median(factors[own])) or 1
+    reads_in_a_million = typical_total / 1e6
+    if depth and factors is not None and thins:
+        depth = depth.capped(factors[own])
+        if depth.cap:
+            deep, reads = (
+                counted(int((factors[own] > depth.cap).sum()), "deeper sample"),
+                typical_total * depth.cap / unit,
+            )
+            done.append(
+                f"Thin {deep} at random to about {float(f'{reads:.2g}'):,.0f} reads, as the classes differ in depth"
+            )
+            reads_in_a_million = min(reads, typical_total) / 1e6
+    if recipe.scale == "counts":
+        offset = offset or _PRIOR_COUNT / (reads_in_a_million if per_million else 1)
+        unit *= 1e6 / typical_total
+    if recipe.scale != "logs":
+        what = "counts per million" if per_million else "the values"
+        done.append(f"Take log{recipe.base:g} of {what}" + (f" plus {offset:.3g}" if offset else ""))
+    preparation.account.extend((text, x.shape[1]) for text in done)
+    return replace(preparation, offset=offset, depth=depth, unit=unit), factors
 
 
 @kernel

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from microdash.core.classifiers.discriminant import STEADY
 from microdash.core.estimators.bolstering import chi_median
 from microdash.core.kernels.lanes import WIDTH, aligned
 from microdash.core.moments import Moments
@@ -49,6 +50,7 @@ class Search:
         lanes = aligned(blocks, len(y), np.float64)
         lanes[:] = by_gene.reshape(blocks, WIDTH, -1).mT
         apart, within = np.pad(moments.means[1] - moments.means[0], padding), np.pad(moments.squares.sum(0), padding)
+        within = np.where(within > 0, within, STEADY * apart**2)  # or a perfect on/off marker would count as constant
         self._genes = Genes(by_gene, lanes, apart, within, int(moments.sizes[0]))
 
     def bound(self, size: int, keep: int) -> float:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby
 
 import numpy as np
 
@@ -60,8 +59,8 @@ class BestGenes(Step):
 
     def train_each(self, sets: Sequence[LearningSet]) -> Iterator[ChosenGenes]:
         ceilings = ("ceilings", self.ranks_on)
-        for values, together in groupby(sets, lambda learn: learn.values):
-            waiting = [learn for learn in together if ceilings not in learn.known]
+        for values in dict.fromkeys(learn.values for learn in sets):
+            waiting = [learn for learn in sets if learn.values is values and ceilings not in learn.known]
             if waiting and CRITERIA[self.criterion].least_ratio and self._is_worth_screening(values):
                 for learn, own in zip(waiting, ratio_ceilings(waiting, self.ranks_on), strict=True):
                     learn.known[ceilings] = own

@@ -10,6 +10,7 @@ import pandas as pd
 from microdash.errors import InputError, listing, numbered
 from microdash.io.options import Orientation, ReadOptions
 from microdash.io.text.headings import repeated
+from microdash.labels import cell_text
 
 FILE_ENDING = re.compile(r"(?i)([._/-]?ReadsPerGene\.out\.tab|(\.(counts?|htseq))*\.[a-z][a-z0-9]{1,6})?(\.gz)?$")
 
@@ -37,10 +38,11 @@ class Matrix:
     notes: list[str] = field(default_factory=list)
     has_sample_ids: bool = True
     has_original_order: bool = True
+    holds_counts: bool = False  # as the layout says
 
 
 def as_text(frame: pd.DataFrame) -> pd.DataFrame:
-    text = frame.astype(object).where(frame.notna(), "").map(lambda cell: str(cell).strip())
+    text = frame.astype(object).where(frame.notna(), "").map(lambda cell: cell_text(cell).strip())
     return text.set_axis(numbered(map(str, frame.columns)), axis="columns")
 
 

@@ -1,5 +1,7 @@
 """What read counters write: featureCounts, STAR and HTSeq."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
@@ -20,7 +22,8 @@ HTSEQ_SUMMARY = ["no_feature", "ambiguous", "too_low_aQual", "not_aligned", "ali
 def read(rows: list[Row], context: FileContext) -> Matrix | None:
     for index, row in enumerate(rows[:2]):  # after a comment with the command
         if row.cells[:6] == FEATURECOUNTS:
-            return read_table(TextTable(row.cells, rows[index + 1 :]), context, Layout("featureCounts", 0, range(6)))
+            matrix = read_table(TextTable(row.cells, rows[index + 1 :]), context, Layout("featureCounts", 0, range(6)))
+            return replace(matrix, holds_counts=True)
     if rows[0].first == STAR_SUMMARY[0] and rows[0].extent == 4:
         return _read_star(rows, context)
     first = rows[0].cells[: rows[0].extent]
@@ -45,7 +48,7 @@ def _read_star(rows: list[Row], context: FileContext) -> Matrix:
     matrix.notes.append(f"Used STAR's {strand} counts.")
     matrix.values = matrix.values[[STRANDS.index(strand)]]
     matrix.samples = pd.DataFrame(index=[stem(context.name)])
-    return matrix
+    return replace(matrix, holds_counts=True)
 
 
 def _read_htseq(rows: list[Row], context: FileContext, has_summary: bool) -> Matrix:
@@ -56,4 +59,4 @@ def _read_htseq(rows: list[Row], context: FileContext, has_summary: bool) -> Mat
     layout = Layout("HTSeq" if has_summary else "Ids and values", 0, range(1, between + 1), summary, is_complete=True)
     matrix = read_table(TextTable(["gene", *["name"] * between, stem(context.name)], rows), context, layout)
     matrix.samples = matrix.samples.iloc[:, :0]
-    return matrix
+    return replace(matrix, holds_counts=has_summary)

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from microdash.dataset import NO_LABEL
+from microdash.labels import NO_LABEL
 
 MISSING = NO_LABEL | {"none", "missing", "-", "--", "–", "—", ".", "nd", "n.d.", "n.a.", "#na", "\\n"}
 

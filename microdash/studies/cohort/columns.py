@@ -23,7 +23,14 @@ _PATIENT = {
 _ID = {"id", "no", "nr", "number", "code", "barcode", "name", "identifier", "uuid", "submitter"}
 _BATCH = {"batch", "source", "site", "center", "centre", "hospital", "lab", "laboratory", "institution", "plate", "run"}
 _BATCH |= {"lane", "flowcell", "chip", "slide", "date", "operator", "platform", "instrument", "cohort", "study", "lot"}
-_NOT_BATCH = {"label", "class", "type", "name", "tissue", "tumor", "tumour", "primary", "cell", "birth"}
+_BATCH |= {"scanner", "sequencer", "machine", "kit", "technician", "scandate", "rundate"}
+# What happened to the patient, and when, is no batch.
+_COURSE = {"birth", "dob", "death", "died", "follow", "followup", "fu", "last", "contact", "diagnosis", "dx", "onset"}
+_COURSE |= {"relapse", "recurrence", "progression", "metastasis", "event", "censor", "censored", "censoring"}
+_COURSE |= {"survival", "os", "pfs", "dfs", "rfs", "discharge", "response", "stage", "grade", "update"}
+_KIND = {"label", "class", "type", "subtype", "name", "tissue", "tumor", "tumour", "primary", "cell", "histology"}
+_NOT_BATCH = _COURSE | _KIND
+_RARELY_THE_CLASS = {"sex", "gender", "race", "ethnicity", "split", "set", "replicate"}
 
 
 def _words(name: str) -> set[str]:
@@ -41,7 +48,7 @@ def class_columns(data: Dataset) -> list[str]:
     def unlikeliness(column: str) -> tuple[bool, int]:
         words = _words(column)
         hint = next((place for place, word in enumerate(_CLASS) if word in words), len(_CLASS))
-        return bool(words & (_PATIENT | _BATCH)) and hint == len(_CLASS), hint
+        return bool(words & (_PATIENT | _BATCH | _RARELY_THE_CLASS)) and hint == len(_CLASS), hint
 
     suitable = []
     for column in data.samples:
@@ -66,6 +73,11 @@ def batch_columns(data: Dataset) -> tuple[str, ...]:
         return data.setup.batches
     named = [column for column in data.samples if _words(column) & _BATCH and not _words(column) & _NOT_BATCH]
     return tuple(column for column in named if len(category_sizes(data, column)) > 1)
+
+
+def describes_the_patient(column: str) -> bool:
+    """Whether its name says that it is a label or an outcome, which may well follow the class."""
+    return bool(_words(column) & {*_CLASS, *_NOT_BATCH}) and not _words(column) & (_BATCH - {"date", "source", "site"})
 
 
 def with_proposals(data: Dataset) -> Dataset:

@@ -19,14 +19,17 @@ def pipeline_for(
     if classifier.two_classes_only and len(cohort.classes) > 2:
         raise InputError(f"{classifier.title} takes two classes, and '{cohort.label}' has {len(cohort.classes)}.")
     if gene_list:
-        return pipeline([cohort.prepare, ListedGenes(_positions(cohort, gene_list), classifier.trains_on)], classifier)
+        return pipeline(
+            [cohort.prepare, ListedGenes(listed_genes(cohort, gene_list), classifier.trains_on)], classifier
+        )
     criterion = classifier.selection or selection
     cohort.check_criterion(criterion)
     best = BestGenes(min(genes, len(cohort.gene_ids)), criterion, classifier.selects_on, classifier.trains_on)
     return pipeline([cohort.prepare, best], classifier)
 
 
-def _positions(cohort: Cohort, gene_list: tuple[str, ...]) -> tuple[int, ...]:
+def listed_genes(cohort: Cohort, gene_list: tuple[str, ...]) -> tuple[int, ...]:
+    """Their positions among the genes as read."""
     known = set(cohort.gene_ids)
     if unknown := [gene for gene in gene_list if gene not in known]:
         raise InputError(f"The genes {listing(unknown)} are not in the data set, or its recipe filters them out.")

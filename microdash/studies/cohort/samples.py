@@ -10,28 +10,23 @@ from weakref import WeakKeyDictionary
 import numpy as np
 import pandas as pd
 
+from microdash.core.copies import FEWEST_TO_CORRELATE, copies_among, equal_by_chance, nearest_by_distance
 from microdash.core.pipeline import LearningSet, Samples, Values
 from microdash.core.prepare import Preparation, Prepare
 from microdash.core.selection import CRITERIA
-from microdash.core.similarity import COPY_CORRELATION, COPY_GENES, linked_groups, most_correlated
+from microdash.core.similarity import most_correlated
 from microdash.dataset import Dataset
 from microdash.errors import InputError, SmallClassError, counted, listing
 from microdash.limits import MAX_CLASSES, MIN_CLASS_SIZE
-from microdash.studies.cohort.columns import batch_columns, class_columns, patient_column
+from microdash.recipe import SCALES
+from microdash.studies.cohort.classes import class_column, label_notes, labelled_rows
+from microdash.studies.cohort.columns import batch_columns, patient_column
+from microdash.studies.cohort.grouping import declared_groups, with_copies
 from microdash.studies.framework.resources import one_blas_thread
 from microdash.studies.framework.spec import NO_GROUPS
 
 T = TypeVar("T")
 _MOST_SIMILAR = 10  # others, that are kept for each sample
-
-
-def labelled_rows(data: Dataset, label: str) -> np.ndarray:
-    return np.flatnonzero((data.column(label) != "") & ~data.samples.index.isin(data.setup.exclude))
-
-
-def classes_in(data: Dataset, label: str) -> list[str]:
-    """Without preparing the matrix."""
-    return sorted(set(data.column(label)[labelled_rows(data, label)]))
 
 
 class Cohort:
@@ -43,15 +38,17 @@ class Cohort:
         names, self.y = np.unique(data.column(label)[self.rows], return_inverse=True)
         self.classes: list[str] = names.tolist()
         self._check_classes()
-        self.annotation = {column: data.column(column)[self.rows] for column in data.samples}
+        self._all_ids = data.samples.index.tolist()
+        self._all_annotation = {column: data.column(column) for column in data.samples}
+        self.annotation = {name: column[self.rows] for name, column in self._all_annotation.items()}
         self.batches, self._likely_patient = batch_columns(data), patient_column(data)
 
         raw = data.values if len(self.rows) == len(data.values) else data.values[self.rows]
-        self.prepare = Prepare(data.setup.recipe)  # the first step of every pipeline
+        self.prepare = Prepare(data.setup.recipe, data.reading.holds_counts)  # the first step of every pipeline
         self.ungrouped = Samples(Values.of(raw, self.ids), self.y, np.arange(len(self.y)), held_out)
-        with one_blas_thread():
-            transforms, self.values = self.ungrouped.after((self.prepare,))
-        self.preparation = cast(Preparation, transforms[0])
+        learn = self.prepared(self.ungrouped.learning_set(self.ungrouped.open_rows))
+        self.values, self.preparation = learn.values, cast(Preparation, learn.transforms[0])
+        self.notes = label_notes(data, label)
         genes = data.genes
         self._as_read = {
             "gene": genes.index.to_numpy(object),
@@ -61,6 +58,10 @@ class Cohort:
         }
         self.gene_ids, self.descriptions = self.gene_columns(self.values.genes).values()  # of the prepared genes
         self._remembered: dict[Hashable, Any] = {}
+
+    def prepared(self, learn: LearningSet) -> LearningSet:
+        with one_blas_thread():
+            return self.ungrouped.through((self.prepare,), learn)
 
     def gene_columns(self, genes: np.ndarray) -> dict[str, np.ndarray]:
         """The two columns that name a gene in every table, from positions among the genes as read."""
@@ -96,20 +97,31 @@ class Cohort:
         return LearningSet.of(self.values, rows, self.y[rows], rows)
 
     @cached_property
+    def _nearest(self) -> tuple[np.ndarray, np.ndarray]:
+        # Thinning would add noise of its own to each of two near copies.
+        _, values = self.ungrouped.after((self.prepare,))
+        with one_blas_thread():
+            return most_correlated(values, _MOST_SIMILAR, centre_on=self.ungrouped.open_rows)
+
+    @cached_property
     def _similar(self) -> tuple[np.ndarray, np.ndarray]:
         """Pairs of samples, each once, with the most similar first; and their correlations."""
-        with one_blas_thread():
-            nearest, r = most_correlated(self.values, _MOST_SIMILAR, centre_on=self.ungrouped.open_rows)
+        nearest, r = self._nearest
         own = np.arange(len(nearest)).repeat(nearest.shape[1])
         low, high = np.minimum(own, nearest.ravel()), np.maximum(own, nearest.ravel())
         once = np.unique(low * len(nearest) + high, return_index=True)[1]
         order = once[np.argsort(-r.ravel()[once], kind="stable")]
         return np.column_stack([low, high])[order], r.ravel()[order]
 
-    @property
+    @cached_property
     def copies(self) -> np.ndarray:
-        pairs, r = self._similar
-        return pairs[(r > COPY_CORRELATION) & (len(self.gene_ids) >= COPY_GENES)]
+        genes = len(self.gene_ids)
+        if equal_by_chance(self.ungrouped.values.matrix):
+            return np.empty((0, 2), np.int64)
+        if genes < FEWEST_TO_CORRELATE:
+            return copies_among(*nearest_by_distance(self.values, _MOST_SIMILAR), self.y, genes)
+        nearest, r = self._nearest
+        return copies_among(nearest, np.sqrt(2 - 2 * r), self.y, genes)
 
     def similar_pairs(self, groups: np.ndarray, count: int = _MOST_SIMILAR) -> pd.DataFrame:
         (first, second), r = self._similar[0][:count].T, self._similar[1][:count]
@@ -127,20 +139,21 @@ class Cohort:
         if column == NO_GROUPS:
             return np.arange(len(self.y)), []
         column = column or self.setup.groups
-        position = {sample: i for i, sample in enumerate(self.ids)}
-        links = [(position[a], position[b]) for a, b in self.setup.together if a in position and b in position]
-        notes = [f"{counted(len(links), 'pair')} of samples marked as replicates stayed together."] if links else []
+        notes = []
+        if self.setup.together:
+            notes.append(
+                f"{counted(len(self.setup.together), 'pair')} of samples marked as replicates stayed together."
+            )
         if len(self.copies):
-            links += self.copies.tolist()
             copied = listing(self.ids[i] for i in np.unique(self.copies))
-            notes.append(f"The samples {copied} include copies (r above {COPY_CORRELATION}), which stayed together.")
+            notes.append(f"The samples {copied} include copies of each other, which stayed together.")
         if column:
-            first: dict[str, int] = {}
-            links += [(first.setdefault(name, i), i) for i, name in enumerate(self.column(column)) if name]
+            self.column(column)
             notes.append(f"Samples with the same '{column}' stayed together.")
         elif self._likely_patient:
             notes.append(f"'{self._likely_patient}' looks like a patient id, but its samples were not kept together.")
-        return linked_groups(len(self.y), np.array(links, np.int64).reshape(-1, 2)), notes
+        declared = declared_groups(self._all_ids, self.setup.together, self._all_annotation.get(column or ""))
+        return with_copies(declared[self.rows], self.copies), notes
 
     def samples(self, column: str | None) -> tuple[Samples, list[str]]:
         """As read, with their groups; and notes on what those join."""
@@ -151,13 +164,19 @@ class Cohort:
                     f"The class '{name}' has {counted(units, 'independent group')} of samples, and resampling needs "
                     f"{MIN_CLASS_SIZE}. {' '.join(notes)} Drop or merge the class, or change what is kept together."
                 )
-        return replace(self.ungrouped, groups=groups), notes
+        return replace(self.ungrouped, groups=groups), self.notes + notes
 
     def check_criterion(self, selection: str) -> None:
         criterion = CRITERIA[CRITERIA.checked(selection)]
         if len(self.classes) not in criterion.classes:
             needed = "two classes" if len(self.classes) > 2 else "three classes or more"
             raise InputError(f"{criterion.title} takes {needed}, and '{self.label}' has {len(self.classes)}.")
+
+    def values_phrase(self) -> str:
+        """How the values were taken, in a few words."""
+        recipe, depth = self.preparation.recipe, self.preparation.depth
+        done = {"normalised for depth": recipe.normalisation != "none", "thinned to equal depth": depth and depth.cap}
+        return ", ".join([SCALES[recipe.scale], *(text for text, holds in done.items() if holds)])
 
     def facts(self) -> dict[str, Any]:
         """What a result records of its data."""
@@ -166,6 +185,7 @@ class Cohort:
             "label": self.label,
             "classes": dict(zip(self.classes, self.sizes, strict=True)),
             "genes": len(self.gene_ids),
+            "values": self.values_phrase(),
             "setup": self.setup.changed(recipe=self.preparation.recipe).model_dump(mode="json", exclude_defaults=True),
             "arguments": list(self.arguments),
         }
@@ -173,13 +193,16 @@ class Cohort:
     def description(self) -> str:
         """The opening of a methods paragraph."""
         classes = ", ".join(f"{size} {name}" for name, size in zip(self.classes, self.sizes, strict=True))
-        text = f"The data were {len(self.y)} samples ({classes}) and {counted(len(self._as_read['gene']), 'gene')}."
+        text = (
+            f"The data were {len(self.y)} samples ({self.label}: {classes}) and "
+            f"{counted(len(self._as_read['gene']), 'gene')}."
+        )
         if self.setup.exclude:
             text += f" The samples {listing(self.setup.exclude, 20)} were excluded."
         for old, new in self.setup.relabel.get(self.label, {}).items():
             text += f" The class {old} was {f'counted as {new}' if new else 'dropped'}."
         if steps := [done[0].lower() + done[1:] for done, _ in self.preparation.account[1:]]:
-            unseen = "no labels" if self.ungrouped.held_out is None else "neither labels nor test samples"
+            unseen = "no test sample's label" if self.ungrouped.held_out is None else "no test sample"
             text += f" Preparation, which saw {unseen}, left {counted(len(self.gene_ids), 'gene')}: {'; '.join(steps)}."
         return text
 
@@ -195,13 +218,3 @@ def cohort_of(data: Dataset, label: str | None) -> Cohort:
         if data not in _latest or _latest[data].label != label:
             _latest[data] = Cohort(data, label)
         return _latest[data]
-
-
-def class_column(data: Dataset, label: str | None) -> str:
-    if not isinstance(data, Dataset):
-        raise InputError("A study takes a data set, such as md.read(...), md.example(...) or md.Dataset(...) gives.")
-    if label := label or data.setup.label:
-        return label
-    if likely := class_columns(data):
-        raise InputError(f"Name the class column: one of {listing(likely)}.")
-    raise InputError("No annotation column holds classes. Add a sample sheet with a column of ids and one of classes.")

@@ -110,7 +110,7 @@ class CandidatesStudy(DataStudy[C]):
         ):
             candidate = self.pipeline(spec.build(given, d=d), genes, selection, spec.gene_list)
             size, variant = f", {counted(gene_count(candidate), 'gene')}" if len(spec.genes) > 1 else "", ""
-            if len(spec.selection) > 1 and not spec.gene_list:
+            if len(spec.selection) > 1 and not self.has_fixed_genes:
                 variant += f", {CRITERIA[criterion_of(candidate)].title}"
             if len(spec.d) > 1 and isinstance(given, str) and hasattr(candidate.classifier, "d"):
                 variant += f", d = {d}"
@@ -125,7 +125,7 @@ class CandidatesStudy(DataStudy[C]):
 
     def standings(self, parts: list[Part]) -> Standings:
         calls = joined(parts[self.compared], "calls")
-        return Standings(self.candidates, self.series, self.samples, calls, self.plan.learned, self.spec.seed)
+        return Standings(self.candidates, self.series, self.samples, calls, self.spec.seed)
 
     def division(self) -> str:
         """How the samples were divided, for the methods paragraph."""
@@ -135,16 +135,24 @@ class CandidatesStudy(DataStudy[C]):
     def comparison_methods(self) -> str:
         spec = self.spec
         text = f"{self.division()} into a learning set and a test set of {self.plan.tested.sum(1).mean():.0f}. "
-        if spec.gene_list:
+        if self.has_fixed_genes:
             text += f"The {counted(len(spec.gene_list), 'gene')} were fixed in advance. "
         else:
             counts = " or ".join(dict.fromkeys(str(gene_count(candidate)) for candidate in self.candidates))
             criteria = " or ".join(CRITERIA[selection].title for selection in spec.selection)
             text += f"In each learning set alone, the best {counts} genes were chosen by {criteria}. "
         titles = ", ".join(dict.fromkeys(candidate.classifier.title for candidate in self.candidates))
+        text += (
+            f"These classifiers were trained and tuned on each learning set, following Dudoit, Fridlyand and "
+            f"Speed (2000): {titles}. Balanced error is the mean of the classes' pooled test errors."
+        )
+        if len(self.candidates) == 1:
+            return (
+                f"{text} Its 95% interval is from a bootstrap of the samples, widened to Wilson's where that is wider."
+            )
+        overlap = ", with its variance doubled for the overlap of the splits," if len(self.plan) > 1 else ","
         return (
-            f"{text}These classifiers were trained and tuned on each learning set, following Dudoit, Fridlyand and "
-            f"Speed (2000): {titles}. Balanced error is the mean of the classes' pooled test errors. Classifiers were "
-            "compared on the shared splits by the corrected resampled t-test (Nadeau and Bengio 2003), with Holm's "
-            f"adjustment against the best. The error of the best allows for its choice by {INTERVAL_METHOD}."
+            f"{text} Classifiers were compared by a paired, class-weighted McNemar test on each sample's share of "
+            f"wrong calls{overlap} and Holm's adjustment. The error of the best allows for its choice by "
+            f"{INTERVAL_METHOD}."
         )

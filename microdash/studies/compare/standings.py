@@ -8,6 +8,7 @@ from microdash.core import metrics
 from microdash.core.pipeline import Pipeline, Samples
 from microdash.core.randomness import generator
 from microdash.core.resampling import Design
+from microdash.errors import in_words
 from microdash.studies.cohort.pipelines import criterion_of, gene_count
 
 SIGNIFICANT = 0.05
@@ -20,7 +21,6 @@ class Standings:
         series: dict[str, str],
         samples: Samples,
         calls: np.ndarray,
-        learned: np.ndarray,
         seed: int,
     ) -> None:
         """`calls` is indexed by split, candidate and sample, and is -1 where a sample was not tested."""
@@ -31,7 +31,7 @@ class Standings:
         self.times, self.mistakes = self.tested.sum(0), wrong.sum(0)
         # Column by column in memory, so that a mean rounds alike however many candidates there are.
         self.errors = np.asfortranarray(wrong.sum(2) / self.tested.sum(2))
-        self.balanced_errors = metrics.balanced_error(wrong, self.tested, y)
+        self.balanced_errors = metrics.class_errors(wrong, self.tested, y).mean(-1)  # NaN where a class is not tested
         self.pooled = metrics.balanced_error(self.mistakes, self.times, y)
         self.winner = int(np.lexsort((self.errors.mean(0), self.pooled))[0])
         self.sample_errors = metrics.share(self.mistakes, self.times)
@@ -41,31 +41,51 @@ class Standings:
         self.reported = metrics.winners_error(
             self.mistakes[:, seen], self.times[0, seen], design, generator(seed, "winner")
         )
-        self.p_values = np.full((len(candidates), len(candidates)), np.nan)
-        if len(calls) > 1:
-            ratio = self.tested[:, 0].sum() / learned.sum()
-            for row, own in enumerate(self.balanced_errors.T):
-                self.p_values[row] = metrics.corrected_p_values(self.balanced_errors.T - own, ratio)
-        others = np.arange(len(candidates)) != self.winner
-        self.p_against_winner = np.full(len(candidates), np.nan)
-        self.p_against_winner[others] = metrics.holm(self.p_values[self.winner, others])
+        self.absent = np.flatnonzero(np.bincount(y, seen) == 0)  # classes that no test set held
+        raw = metrics.paired_p_values(self.sample_errors[:, seen], design, metrics.OVERLAP if len(calls) > 1 else 1)
+        # Each pair is judged within the comparisons of its better member, so the winner's row is the headline's.
+        self.p_values = np.full(raw.shape, np.nan)
+        for better in np.lexsort((self.errors.mean(0), self.pooled))[::-1]:
+            others = np.arange(len(candidates)) != better
+            self.p_values[better, others] = self.p_values[others, better] = metrics.holm(raw[better, others])
+        self.p_against_winner = self.p_values[self.winner]
 
-    def answer(self) -> str:
+    @property
+    def balanced(self) -> np.ndarray:
+        """Of each candidate. There is none if the test set lacks a class."""
+        return self.pooled * (np.nan if len(self.absent) else 1)
+
+    def answer(self, classes: list[str]) -> str:
         error, low, high = self.reported
-        title, count = self.candidates[self.winner].title, len(self.candidates)
-        interval = f"95% interval {low:.0%} to {high:.0%}"
-        if count == 1:
-            return f"{title} has a balanced error of {self.pooled[self.winner]:.1%} ({interval})."
-        text = (
-            f"{title} did best, with a balanced error of {self.pooled[self.winner]:.1%}. Allowing for having picked "
-            f"the best of {count}, report {error:.1%} ({interval})."
+        titles, count = np.array([candidate.title for candidate in self.candidates]), len(self.candidates)
+        is_best = np.isclose(self.pooled, self.pooled[self.winner], rtol=0, atol=1e-12)
+        interval, figure = (
+            f"95% interval {low:.0%} to {high:.0%}",
+            f"a balanced error of {self.pooled[self.winner]:.1%}",
         )
-        if high >= 1 - 1 / (self.samples.y.max() + 1):
-            text += " That interval includes guessing."
-        if tied := int((self.p_against_winner >= SIGNIFICANT).sum()):
-            others = "The other" if count == 2 else "The others" if tied == count - 1 else f"{tied} of the others"
-            text += f" {others} cannot be told apart from it."
+        if len(self.absent):
+            return (
+                f"The test set has no {in_words([classes[k] for k in self.absent], 'or')}, so there is no balanced "
+                f"error. {titles[self.winner]} is wrong for {self.errors[0, self.winner]:.1%} of its samples"
+                + (f", which is the best of {count} on the classes that it has." if count > 1 else ".")
+            )
+        if count == 1:
+            return f"{titles[self.winner]} has {figure} ({interval})." + self._guessing()
+        best = in_words([titles[self.winner], *titles[is_best & (np.arange(count) != self.winner)]])
+        text = (
+            f"{best} {'did best' if is_best.sum() == 1 else 'did best alike'}, with {figure}. Allowing for having "
+            f"picked the best of {count}, report {error:.1%} ({interval}).{self._guessing()}"
+        )
+        is_worse = self.p_against_winner < SIGNIFICANT
+        if is_worse.any():
+            text += f" {in_words(titles[is_worse][np.argsort(-self.pooled[is_worse])])} did clearly worse."
+        if unclear := int((~is_worse & ~is_best).sum()):
+            others = "The other" if unclear == 1 else "The others"
+            text += f" {others} cannot be told apart from the best."
         return text
+
+    def _guessing(self) -> str:
+        return " That interval includes guessing." * bool(self.reported.high >= 1 - 1 / (self.samples.y.max() + 1))
 
     def names(self, candidates: np.ndarray | slice) -> dict[str, np.ndarray]:
         """The two columns that name a candidate in every table."""
@@ -82,12 +102,12 @@ class Standings:
             "d": [str(getattr(candidate.classifier, "d", "")) for candidate in self.candidates],
             "mean_error": self.errors.mean(0),
             "median_error": np.median(self.errors, axis=0),
-            "balanced_error": self.pooled,
+            "balanced_error": self.balanced,
             "guessing_error": 1 - tested_by_class[np.bincount(y).argmax()] / tested_by_class.sum(),
             "winner": is_winner,
             "p_against_winner": self.p_against_winner,
             **{
-                f"reported_{name}": np.where(is_winner, value, np.nan)
+                f"reported_{name}": np.where(is_winner & (not len(self.absent)), value, np.nan)
                 for name, value in self.reported._asdict().items()
             },
             "series": [self.series[candidate.title] for candidate in self.candidates],

@@ -13,6 +13,7 @@ from microdash.core.similarity import most_correlated
 from microdash.core.trees.nodes import LEAF
 from microdash.studies.cohort.pipelines import gene_step
 from microdash.studies.cohort.samples import Cohort
+from microdash.studies.compare.mislabelled import possibly_mislabelled
 from microdash.studies.compare.standings import Standings
 
 Columns = dict[str, Any]
@@ -36,6 +37,16 @@ def comparison_tables(cohort: Cohort, standings: Standings, outcome: Outcome) ->
         **tables.tree(),
     }
     return {name: pd.DataFrame(own, copy=False) for name, own in columns.items()}
+
+
+def random_splits_table(standings: Standings, calls: np.ndarray) -> pd.DataFrame:
+    tested = calls >= 0
+    wrong, (split, candidate) = tested & (calls != standings.samples.y), np.indices(calls.shape[:2]).reshape(2, -1)
+    errors = {
+        "error": (wrong.sum(2) / tested.sum(2)).ravel(),
+        "balanced_error": metrics.class_errors(wrong, tested, standings.samples.y).mean(2).ravel(),
+    }
+    return pd.DataFrame({"split": split + 1, **standings.names(candidate), **errors})
 
 
 class _Tables:
@@ -88,14 +99,13 @@ class _Tables:
         counted = alike if alike.any() else ~alike
         error, tally = standings.sample_errors[counted].mean(0), self.tally[counted].sum(0)
         mistaken = np.where(np.eye(len(classes), dtype=bool)[y], 0, tally)
-        # One hard sample is a suspect only where its class is otherwise easy, and the mistakes agree.
-        class_error = metrics.class_errors(standings.mistakes[counted].sum(0), standings.times[counted].sum(0), y)[y]
+        taken_for = np.where(mistaken.max(1) > tally.sum(1) / 2, mistaken.argmax(1), -1)
         columns = {
             "sample": self.ids,
             "class": classes[y],
             "error_rate": error,
             "mistaken_for": np.where(mistaken.any(1), classes[mistaken.argmax(1)], ""),
-            "possibly_mislabelled": (mistaken.max(1) > tally.sum(1) / 2) & (class_error < 1 / 3),
+            "possibly_mislabelled": possibly_mislabelled(standings, taken_for),
         }
         order = np.argsort(-error, kind="stable")
         return {name: column[order] for name, column in columns.items()}
@@ -110,7 +120,7 @@ class _Tables:
         return self._long({"class": classes.repeat(len(classes)), "call": np.tile(classes, len(classes))}, count=counts)
 
     def differences(self) -> Columns:
-        titles, means = self.standings.names(slice(None))["method"], self.standings.balanced_errors.mean(0)
+        titles, means = self.standings.names(slice(None))["method"], self.standings.pooled
         first, second = np.triu_indices(len(titles), 1)
         return {
             "method_1": titles[first],
@@ -200,7 +210,7 @@ def _tree_rows(tree: TreeRule, gene_ids: np.ndarray, classes: np.ndarray) -> lis
                 "node": len(rows),
                 "parent": parent,
                 "gene": gene_ids[tree.gene[node]] if splits else "",
-                "threshold": tree.threshold[node] if splits else np.nan,
+                "threshold": tree.threshold[node] + tree.origin[tree.gene[node]] if splits else np.nan,
                 "call": classes[tree.label[node]],
                 "samples": int(tree.counts[node].sum()),
                 "correct": int(tree.counts[node].max()),

@@ -54,6 +54,15 @@ class Result(Mapping[str, pd.DataFrame]):
 
         return load_model(self.model_file) if self.model_file else None
 
+    @property
+    def basis(self) -> str:
+        """The class column, its classes, and how the values were taken."""
+        if not self.data:
+            return ""
+        classes = ", ".join(f"{name} ({size})" if size else name for name, size in self.data["classes"].items())
+        values = f" Values taken as {self.data['values']}." if "values" in self.data else ""
+        return f"Classes in '{self.data['label']}': {classes}.{values}"
+
     def figures(self) -> "dict[str, Figure]":
         """Every Plotly figure of the report, by name."""
         from microdash.figures.report import figures
@@ -70,11 +79,11 @@ class Result(Mapping[str, pd.DataFrame]):
         return len(self.tables)
 
     def __repr__(self) -> str:
-        return f"{self.answer}\nTables: {', '.join(self.tables)}"
+        return "\n".join(filter(None, [self.answer, self.basis, *self.notes, f"Tables: {', '.join(self.tables)}"]))
 
     def _repr_html_(self) -> str:
         more = f"Tables: {', '.join(self.tables)}. The first is below; figures() gives the plots."
-        return as_html(self.answer, [*self.notes, more], next(iter(self.tables.values()), None))
+        return as_html(self.answer, [self.basis, *self.notes, more], next(iter(self.tables.values()), None))
 
     def facts(self) -> dict[str, Any]:
         return {

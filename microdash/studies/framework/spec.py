@@ -91,7 +91,12 @@ class TrainingSpec(ClassifierParameters, DataSpec):
     """Of a study that trains classifiers of the user's choice."""
 
     gene_list: Annotated[tuple[Name, ...], Several, Rare] = Field(
-        (), title="Gene list", description="Genes chosen elsewhere, in place of selection. Never from these samples."
+        (), title="Gene list", description="Genes chosen elsewhere, in place of selection."
+    )
+    trust_list: Annotated[bool, Rare] = Field(
+        False,
+        title="The list is from other samples",
+        description="Otherwise a list that matches these samples' own best genes is chosen again in each split.",
     )
 
     def chosen_classifiers(self, classes: int) -> tuple[AnyClassifier, ...]:
@@ -110,6 +115,8 @@ class TrainingSpec(ClassifierParameters, DataSpec):
         yield from (name for name in (*ClassifierParameters.model_fields, "d") if name not in taken)
         if self.gene_list:
             yield "genes"
+        else:
+            yield "trust_list"
         if self.gene_list or (len(named) == len(self.chosen_classifiers(classes)) and all(c.selection for c in named)):
             yield "selection"
 

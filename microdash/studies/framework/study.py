@@ -17,8 +17,10 @@ from microdash.core.turns import in_turn
 from microdash.dataset import Dataset
 from microdash.errors import counted
 from microdash.limits import MAX_CLASSES
+from microdash.studies.cohort.classes import class_column, classes_in
+from microdash.studies.cohort.gene_lists import own_top_genes
 from microdash.studies.cohort.pipelines import pipeline_for
-from microdash.studies.cohort.samples import Cohort, class_column, classes_in, cohort_of
+from microdash.studies.cohort.samples import Cohort, cohort_of
 from microdash.studies.framework.options import as_arguments
 from microdash.studies.framework.resources import check_memory, split_seconds
 from microdash.studies.framework.result import Result
@@ -53,6 +55,7 @@ class Study(Generic[S]):
         self.chunks: list[Callable[[], Part]] = []
         self.notes: list[str] = []
         self.cohort_used: Cohort | None = None
+        self.repeats_list = False  # whether a gene list gave way to selection
 
     def work(self, chunk: int) -> Part:
         with in_turn() if self.takes_turns else nullcontext():
@@ -70,6 +73,22 @@ class Study(Generic[S]):
         self.chunks += [partial(work, *arguments, range(start, min(start + size, replicates))) for start in starts]
         return slice(first, len(self.chunks))
 
+    def genes_to_test(self, cohort: Cohort, genes: int, gene_list: tuple[str, ...]) -> tuple[int, tuple[str, ...]]:
+        """A number of genes and a list: as given, unless the list would flatter these samples."""
+        is_checked = gene_list and self.checks_gene_list()
+        if is_checked and (reason := cohort.remembered(gene_list, partial(own_top_genes, cohort, gene_list))):
+            self.repeats_list = True
+            self.notes.append(
+                f"The list looks chosen on these data: {reason}. Its own error would flatter it, so as many genes "
+                "were chosen again in each learning set. If it was made without these samples, say so in the "
+                "settings (trust_list)."
+            )
+            return len(gene_list), ()
+        return genes, gene_list
+
+    def checks_gene_list(self) -> bool:
+        return not getattr(self.spec, "trust_list", False)
+
     def idle_settings(self) -> Iterable[str]:
         return self.spec.idle(len(self.cohort_used.classes) if self.cohort_used else 2)
 
@@ -82,6 +101,8 @@ class Study(Generic[S]):
             spec = spec.changed(label=facts["label"])
             methods = f"{self.cohort_used.description()} {methods}"
         command = self._command(spec, facts)
+        if self.repeats_list:
+            answer += " This is with the choice of genes repeated, since the list matches these samples' own best."
         return Result(self.id, tables, answer, methods, spec.model_dump(mode="json"), command, facts, notes)
 
     def idle_note(self) -> str:
@@ -114,12 +135,17 @@ class DataStudy(Study[D]):
         return cohort_of(data, self.spec.label)
 
     def pipeline(self, classifier: Classifier, genes: int, selection: str, gene_list: tuple[str, ...]) -> Pipeline:
+        genes, gene_list = self.genes_to_test(self.cohort, genes, gene_list)
         if not gene_list and genes > len(self.cohort.gene_ids):
             self.notes.append(f"There are only {counted(len(self.cohort.gene_ids), 'gene')}, so all of them were used.")
         return pipeline_for(self.cohort, classifier, genes, selection, gene_list)
 
     def only_pipeline(self, spec: OneClassifierSpec) -> Pipeline:
         return self.pipeline(spec.build(spec.classifier), spec.genes, spec.selection, spec.gene_list)
+
+    @property
+    def has_fixed_genes(self) -> bool:
+        return bool(getattr(self.spec, "gene_list", ())) and not self.repeats_list
 
     def seconds(self, pipelines: Sequence[Pipeline]) -> float:
         return split_seconds(pipelines, *self.cohort.values.shape)

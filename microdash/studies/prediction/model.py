@@ -12,6 +12,7 @@ from microdash.core.classifiers import CLASSIFIERS
 from microdash.core.familiarity import Familiarity, ValueRange
 from microdash.core.pipeline import FittedPipeline
 from microdash.core.prepare import Preparation
+from microdash.core.recognition import Roster
 from microdash.core.storable import Storable
 from microdash.errors import InputError, counted, listing
 from microdash.notebook import as_html
@@ -37,7 +38,7 @@ class Model(Storable):
     threshold: float  # the least vote for a call, unless a prediction sets another
     familiarity: Familiarity
     value_range: ValueRange
-    fingerprints: np.ndarray  # of the training samples, so that they are never scored as new
+    roster: Roster  # of the training samples, so that they are never scored as new
     methods: str
 
     @property

@@ -6,14 +6,15 @@ import numpy as np
 import pandas as pd
 from pydantic import Field
 
-from microdash.core.familiarity import ValueRange, fingerprints
-from microdash.core.metrics import pooled_errors, wilson_interval
+from microdash.core.familiarity import ValueRange
 from microdash.core.pipeline import Values
-from microdash.dataset import Dataset, folded
+from microdash.dataset import Dataset
 from microdash.errors import InputError, counted, listing
+from microdash.recipe import SCALES
 from microdash.settings import Settings
 from microdash.studies.framework.result import Result
 from microdash.studies.prediction.model import MODEL_FILE, Model
+from microdash.studies.prediction.scoring import scored_against_labels
 
 NO_CALL = "no call"
 ABOUT_THRESHOLD = "A sample whose best class gets less has no call."
@@ -36,6 +37,7 @@ def predict(model: Model, data: Dataset, spec: PredictSpec) -> Result:
     threshold = model.threshold if spec.threshold is None else spec.threshold
     tables, answer, notes = call_samples(model, data, threshold)
     facts = {"name": data.name, "label": model.label, "classes": dict.fromkeys(model.classes)}
+    facts["values"] = SCALES[model.preparation.recipe.scale]
     return Result(
         "predict",
         tables,
@@ -72,9 +74,9 @@ def call_samples(
         raise InputError(
             f"The new data are on another scale: {difference}. Give values processed as the training data were."
         )
-    in_training = np.isin(fingerprints(raw), model.fingerprints)
 
     values = model.preparation.apply(Values(raw, model.preparation.kept, ids=ids))
+    in_training = model.roster.recognises(raw, values, model.familiarity.centres, ids)
     del raw
     scores = fitted.rule.scores(fitted.inputs(values, start=1))
     shares, best, classes = fitted.rule.shares(scores).clip(0, 1), scores.argmax(1), np.array(model.classes, object)
@@ -108,21 +110,8 @@ def call_samples(
     )
     if unlike := int(calls["unlike_training"].sum()):
         answer += f" {unlike} {'is' if unlike == 1 else 'are'} unlike the training data; treat those calls with care."
-    if in_training.any():
-        notes.append(f"{counted(int(in_training.sum()), 'sample')} trained this model, and cannot test it.")
-    if model.label in data.samples:
-        merged = {folded(old): new for old, new in model.relabel.items()}
-        labels = [merged.get(folded(label), label) for label in data.column(model.label)[rows]]
-        position = {folded(name): k for k, name in enumerate(model.classes)}
-        y = np.array([position.get(folded(label), -1) for label in labels])
-        if any(labels):
-            calls.insert(1, "class", labels)
-        if unknown := sorted({label for label in labels if label and folded(label) not in position}):
-            notes.append(f"The model does not know the classes {listing(unknown)}, so their samples are not scored.")
-        if (scored := (y >= 0) & ~in_training).any():
-            tables["summary"], sentence = _score(best[scored], y[scored])
-            answer += sentence
-    return tables, answer, notes
+    summary, sentence, about_scores = scored_against_labels(model, data, rows, calls)
+    return tables | summary, answer + sentence, notes + about_scores
 
 
 def _match_genes(model: Model, data: Dataset) -> tuple[np.ndarray, list[str]]:
@@ -153,14 +142,3 @@ def _match_genes(model: Model, data: Dataset) -> tuple[np.ndarray, list[str]]:
 
 def _with_occurrence(ids: pd.Index) -> pd.MultiIndex:
     return pd.MultiIndex.from_arrays([ids, ids.to_series().groupby(level=0).cumcount()])
-
-
-def _score(best: np.ndarray, y: np.ndarray) -> tuple[pd.DataFrame, str]:
-    (error, balanced), wrong = pooled_errors(best[None], y), int((best != y).sum())
-    low, high = wilson_interval(error, len(y))
-    row = {"samples": len(y), "wrong": wrong, "error": error, "interval_low": low, "interval_high": high}
-    sentence = (
-        f" Against their labels, the best class is wrong for {wrong} of {len(y)}: {error:.1%} "
-        f"(95% Wilson interval {low:.1%} to {high:.1%}; balanced error {balanced:.1%})."
-    )
-    return pd.DataFrame([row | {"balanced_error": balanced}]), sentence

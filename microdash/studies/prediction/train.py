@@ -4,13 +4,14 @@ import numpy as np
 import pandas as pd
 from pydantic import Field
 
-from microdash.core.familiarity import Familiarity, ValueRange, fingerprints
+from microdash.core.familiarity import Familiarity, ValueRange
 from microdash.core.pipeline import train
+from microdash.core.recognition import Roster
 from microdash.dataset import Dataset
 from microdash.errors import counted
 from microdash.studies.cohort.pipelines import genes_phrase
 from microdash.studies.framework.result import Result
-from microdash.studies.framework.spec import OneClassifierSpec
+from microdash.studies.framework.spec import NO_GROUPS, OneClassifierSpec
 from microdash.studies.framework.study import DataStudy, Part
 from microdash.studies.prediction.model import HOLDS_SAMPLES, Model, load_model
 from microdash.studies.prediction.predict import ABOUT_THRESHOLD, call_samples, predict_command
@@ -28,10 +29,16 @@ class Train(DataStudy[TrainSpec]):
         self.trained, self.source, self.target = self.only_pipeline(spec), data[0], data[-1]
         self.chunks.append(self._train)
 
+    def checks_gene_list(self) -> bool:
+        return False  # it reports no error for these samples
+
     def _train(self) -> Part:
         cohort = self.cohort
         raw = self.samples.values.matrix
         raw = raw if len(cohort.gene_ids) == raw.shape[1] else raw[:, cohort.preparation.kept]
+        familiarity = Familiarity.of(cohort.values, cohort.y, cohort.learning_set().wide_moments())
+        column = None if self.spec.groups == NO_GROUPS else self.spec.groups or cohort.setup.groups
+        patients = column, cohort.column(column) if column else ()
         model = Model(
             self.spec.classifier,
             cohort.label,
@@ -40,9 +47,9 @@ class Train(DataStudy[TrainSpec]):
             cohort.gene_ids.tolist(),
             train(self.trained, self.samples, self.spec.seed, for_new_samples=True),
             self.spec.threshold,
-            Familiarity.of(cohort.values, cohort.y, cohort.learning_set().wide_moments()),
+            familiarity,
             ValueRange.of(raw),
-            np.sort(fingerprints(raw)),
+            Roster.of(raw, cohort.values, cohort.y, self.samples.groups, familiarity.centres, cohort.ids, patients),
             f"{self.trained.title} was trained on all {len(cohort.y)} labelled samples, with "
             f"{genes_phrase(self.trained)}, and frozen with its preparation.",
         )

@@ -13,7 +13,7 @@ PAPER_RULES = ("flda", "3nn", "cart_stopped")
 
 class Simulation(Study[S]):
     command, gains_from_threads = ("simulate",), False
-    shows: ClassVar[str]  # in one sentence
+    shows: ClassVar[str]  # the question that it answers; the result gives the answer
 
 
 def simulations() -> dict[str, type[Simulation]]:

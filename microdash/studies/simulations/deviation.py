@@ -47,10 +47,7 @@ def _beta_by_moments(mean: np.ndarray, variance: np.ndarray) -> tuple[np.ndarray
 
 class Deviation(Simulation[DeviationSpec]):
     id, title, position, spec_type = "deviation", "Deviation of estimators", 140, DeviationSpec
-    shows = (
-        "Cross-validation is nearly unbiased, but so variable that bolstering and the bootstrap land closer to the "
-        "truth."
-    )
+    shows = "Which lands closest to the true error: cross-validation, the bootstrap or bolstering?"
 
     def __init__(self, spec: DeviationSpec, *data: Dataset) -> None:
         super().__init__(spec)

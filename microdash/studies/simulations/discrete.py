@@ -41,7 +41,7 @@ class DiscreteSpec(Spec):
 
 class Discrete(Simulation[DiscreteSpec]):
     id, title, position, spec_type = "discrete", "Resubstitution and bins", 150, DiscreteSpec
-    shows = "For a simple enough rule, plain resubstitution is as accurate as estimators that cost hundreds of fits."
+    shows = "For how simple a rule is plain resubstitution as accurate as estimators that cost hundreds of fits?"
     gains_from_threads = True
 
     def __init__(self, spec: DiscreteSpec, *data: Dataset) -> None:
@@ -66,16 +66,19 @@ class Discrete(Simulation[DiscreteSpec]):
         return {"squares": (deviations**2).sum(0, keepdims=True)}
 
     def finish(self, parts: list[Part]) -> Result:
-        rows, limits = [], dict.fromkeys(self.spec.samples, 0)
+        rows = []
+        wins: dict[int, list[str]] = {samples: [] for samples in self.spec.samples}
         for (samples, bins), alpha in self.alphas.items():
             simulated = np.sqrt(joined(parts[self.places[samples, bins]], "squares").sum(0) / self.spec.replicates)
             exact = zipf.exact_rms(zipf.joint_probabilities(bins, alpha), samples)
             rms = exact | dict(zip(zipf.SIMULATED, simulated, strict=True))
             rows += [(samples, bins, alpha, id, _TITLES[id], value, id in exact) for id, value in rms.items()]
             if rms["resub"] < rms["loo"]:
-                limits[samples] = bins
+                wins[samples].append(str(bins))
         summary = pd.DataFrame(rows, columns=["samples", "bins", "alpha", "estimator", "title", "rms", "exact"])
-        ranges = "; ".join(f"{f'up to {b} bins' if b else 'nowhere'} with {n} samples" for n, b in limits.items())
+        ranges = "; ".join(
+            f"{'at ' + ', '.join(b) + ' bins' if b else 'nowhere'} with {n} samples" for n, b in wins.items()
+        )
         methods = (
             "The histogram rule was applied to a Zipf model, mirrored for the second class, whose exponent gave an "
             f"expected error of {self.spec.expected_error:g} at each point. RMS is exact for resubstitution and "

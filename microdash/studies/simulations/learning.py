@@ -48,7 +48,7 @@ class LearningSpec(TrainingSpec):
 
 class Learning(Simulation[LearningSpec]):
     id, title, position, spec_type = "learning", "Learning curves", 130, LearningSpec
-    shows = "With few samples, simple rules beat rules that would win with many."
+    shows = "With few samples, do simple rules beat rules that would win with many?"
 
     def __init__(self, spec: LearningSpec, *data: Dataset) -> None:
         super().__init__(spec)
@@ -56,13 +56,18 @@ class Learning(Simulation[LearningSpec]):
         if data:
             cohort = self.cohort_used = cohort_of(data[0], spec.label)
             samples, self.notes = cohort.samples(spec.groups)
-            self.pipelines = [
-                pipeline_for(cohort, spec.build(id), spec.genes, gene_list=spec.gene_list) for id in spec.classifiers
-            ]
+            genes, listed = self.genes_to_test(cohort, spec.genes, spec.gene_list)
+            self.pipelines = [pipeline_for(cohort, spec.build(id), genes, gene_list=listed) for id in spec.classifiers]
             self.sizes = np.array(sorted(spec.sizes)) if spec.sizes else learning_sizes(samples.design)
             if self.sizes[-1] >= len(cohort.y):
                 raise InputError(f"Sample sizes must be below {len(cohort.y)}, so that some samples are left to test.")
             self.curves = LearningCurves(self, self.pipelines, samples, self.sizes, spec.replicates)
+            self.sizes = self.curves.sizes
+            if spec.sizes and self.sizes.tolist() != sorted(spec.sizes):
+                self.notes.append(
+                    "The sizes are those that were drawn: every class keeps two samples to learn from and one to test, "
+                    "and patients stay whole."
+                )
         else:
             self.population = Population.with_bayes_error(spec.model, spec.genes, spec.bayes_error)
             self.pipelines = [pipeline_of(spec.build(id)) for id in spec.classifiers]

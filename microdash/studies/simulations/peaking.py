@@ -11,10 +11,13 @@ from microdash.core.pipeline import Plan, trials
 from microdash.core.populations.gaussian import Population
 from microdash.core.randomness import seeds
 from microdash.dataset import Dataset
+from microdash.errors import counted
 from microdash.studies.framework.result import Result
 from microdash.studies.framework.spec import CLASSIFIER_CHOICES, ClassifierId, Spec
 from microdash.studies.framework.study import Part, joined
 from microdash.studies.simulations.base import Simulation, pipeline_of
+
+_RISE = 0.005  # any less is within the simulation's own noise
 
 
 class PeakingSpec(Spec):
@@ -29,7 +32,7 @@ class PeakingSpec(Spec):
 
 class Peaking(Simulation[PeakingSpec]):
     id, title, position, spec_type = "peaking", "Peaking", 120, PeakingSpec
-    shows = "Every added gene lowers the Bayes error and the apparent error, yet the true error turns and rises."
+    shows = "Every added gene lowers the Bayes error. Does the true error follow, or turn and rise?"
 
     def __init__(self, spec: PeakingSpec, *data: Dataset) -> None:
         super().__init__(spec)
@@ -56,10 +59,12 @@ class Peaking(Simulation[PeakingSpec]):
             {"genes": self.counts, "true_error": true, "apparent_error": apparent, "bayes_error": bayes}
         )
         title = self.pipelines[0].title
+        course = "does not rise as genes are added"
+        if true[-1] - true.min() > _RISE:
+            course = f"is lowest at {counted(self.counts[true.argmin()], 'gene')} ({true.min():.1%}), and then rises"
         answer = (
-            f"With {spec.samples} samples, the true error of {title} is lowest at {self.counts[true.argmin()]} genes "
-            f"({true.min():.1%}). At {spec.genes} genes it is {true[-1]:.1%}, while the apparent error is "
-            f"{apparent[-1]:.1%}."
+            f"With {spec.samples} samples, the true error of {title} {course}. At {spec.genes} genes it is "
+            f"{true[-1]:.1%}, while the apparent error is {apparent[-1]:.1%}."
         )
         methods = (
             f"{spec.replicates} data sets of {spec.samples} samples were drawn from two Gaussian classes whose gene j "

@@ -34,7 +34,7 @@ class StabilitySpec(Spec):
 
 class Stability(Simulation[StabilitySpec]):
     id, title, position, spec_type = "stability", "Decision regions", 110, StabilitySpec
-    shows = "A rule that overfits redraws its regions when a single sample is left out."
+    shows = "How far does each rule redraw its regions when a single sample is left out?"
 
     def __init__(self, spec: StabilitySpec, *data: Dataset) -> None:
         super().__init__(spec)

@@ -2,50 +2,48 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from math import lgamma
 from typing import Any
 
 import numpy as np
-import pandas as pd
-import scipy
 
 from microdash.core.metrics import pooled_errors
 from microdash.core.pipeline import Pipeline, Plan, Samples, calls_on
 from microdash.core.resampling import Design
 from microdash.core.selection.steps import BestGenes
 from microdash.errors import InputError
+from microdash.labels import folded
 from microdash.limits import MAX_CLASSES, MIN_CLASS_SIZE
+from microdash.studies.cohort.columns import describes_the_patient
+from microdash.studies.cohort.factors import Factor
 from microdash.studies.cohort.samples import Cohort
+from microdash.studies.compare.standings import SIGNIFICANT
 
-_MOST_NUMBERS_AS_LEVELS = 10
+ROLES = {
+    "batch": "batch",
+    "confounded": "batch: confounded",
+    "suspect": "may be a batch",
+    "label": "another label",
+    "": "",
+}
+_CLOSE = 0.7  # Cramér's V
 _MOST_ROUNDS = 12  # of leaving batches out; each prepares the samples again
 _GENES_LOOKED_AT = 20
 
 
-@dataclass(frozen=True)
-class Factor:
-    name: str
-    levels: list[str]
-    codes: np.ndarray  # -1 where missing
-    is_batch: bool
-
-
-def factors(cohort: Cohort, skip: set[str | None]) -> list[Factor]:
-    """The columns that sort the samples into a few levels. Measurements are cut at their median."""
-    found = []
-    for name in cohort.annotation:
-        text, is_batch = cohort.column(name), name in cohort.batches
-        known = text != ""
-        numbers = pd.to_numeric(text[known], errors="coerce")
-        if not is_batch and len(set(text[known])) > _MOST_NUMBERS_AS_LEVELS and not np.isnan(numbers).any():
-            text = text.copy()
-            text[known] = np.where(numbers > np.median(numbers), "high", "low")
-        levels, codes = np.unique(text[known], return_inverse=True)
-        if name not in skip and 2 <= len(levels) <= known.sum() / (1.5 if is_batch else 2):
-            all_codes = np.full(len(text), -1)
-            all_codes[known] = codes
-            found.append(Factor(name, levels.tolist(), all_codes, is_batch))
-    return found
+def role(factor: Factor, cohort: Cohort, linked: dict[str, Any]) -> str:
+    """What a column is to the class, given its `association`: one of ROLES."""
+    goes_with_class = linked["p_value"] <= SIGNIFICANT
+    if factor.is_batch:
+        return "confounded" if goes_with_class else "batch"
+    if not (goes_with_class and linked["association"] >= _CLOSE):
+        return ""
+    known = factor.codes >= 0
+    pairs = set(zip(factor.codes[known].tolist(), cohort.y[known].tolist(), strict=True))
+    names_it = all(folded(factor.levels[level]).startswith(folded(cohort.classes[k])) for level, k in pairs)
+    # Nothing in the data tells a finer label from a batch, so only its name or its values can clear it.
+    return "label" if names_it or describes_the_patient(factor.name) else "suspect"
 
 
 def association(factor: Factor, y: np.ndarray, permuted: Sequence[np.ndarray]) -> dict[str, Any]:
@@ -104,11 +102,7 @@ def leave_batches_out(factor: Factor, samples: Samples, pipeline: Pipeline, seed
 def restating_gene(cohort: Cohort) -> int | None:
     """The column of a gene whose classes do not overlap at all, where chance is no likely explanation."""
     y, sizes = cohort.y, np.bincount(cohort.y)
-    log_orders = (
-        scipy.special.gammaln(len(y) + 1)
-        - scipy.special.gammaln(sizes + 1).sum()
-        - scipy.special.gammaln(len(sizes) + 1)
-    )
+    log_orders = lgamma(len(y) + 1) - sum(map(lgamma, sizes + 1)) - lgamma(len(sizes) + 1)
     if np.log(len(cohort.gene_ids)) - log_orders > np.log(0.01):
         return None
     best = BestGenes(_GENES_LOOKED_AT).train(cohort.learning_set()).columns

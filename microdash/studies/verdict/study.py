@@ -1,4 +1,4 @@
-"""Should the result be believed? Five questions, each with its own resampling."""
+"""Should the result be believed? Six questions, each with its own resampling."""
 
 from dataclasses import replace
 from typing import Annotated, Any
@@ -14,15 +14,16 @@ from microdash.core.pipeline.plans import shuffled
 from microdash.core.randomness import generator, seeds
 from microdash.core.resampling import Design
 from microdash.dataset import Dataset
+from microdash.studies.cohort.factors import factor_of
 from microdash.studies.cohort.pipelines import genes_phrase, pipeline_for, with_genes
 from microdash.studies.compare.candidates import CandidatesSpec, CandidatesStudy
-from microdash.studies.compare.standings import SIGNIFICANT
 from microdash.studies.framework.options import Rare
 from microdash.studies.framework.result import Result
 from microdash.studies.framework.spec import CLASSIFIER_CHOICES, AnyClassifier, ClassifierId
 from microdash.studies.framework.study import Part, joined
 from microdash.studies.learning_curves import LearningCurves, learning_sizes
 from microdash.studies.verdict import answers, confounding
+from microdash.studies.verdict.technical import technical_table
 
 _SPLITS = 50  # for each of the side questions
 _SHUFFLES, _SPLITS_A_SHUFFLE = 20, 5
@@ -53,9 +54,14 @@ class Verdict(CandidatesStudy[VerdictSpec]):
         self.tested = self.pipeline(
             spec.build(spec.classifier, d=spec.d[0]), spec.genes[0], spec.selection[0], spec.gene_list
         )
-        self.factors = confounding.factors(
-            self.cohort, skip={self.cohort.label, spec.groups or self.cohort.setup.groups}
-        )
+        others = [
+            name
+            for name in self.cohort.annotation
+            if name not in (self.cohort.label, spec.groups or self.cohort.setup.groups)
+        ]
+        found = {name: factor_of(self.cohort, name) for name in others}
+        self.factors = list(filter(None, found.values()))
+        self.unchecked = [name for name in self.cohort.batches if not found.get(name)]
         self.batches = [factor for factor in self.factors if factor.is_batch]
         each = self.seconds([self.tested])
         self.places = {
@@ -65,7 +71,8 @@ class Verdict(CandidatesStudy[VerdictSpec]):
             "shortcut": self.add_chunks(self._shortcut, 1 + _SHUFFLES, 2 * each * _SPLITS_A_SHUFFLE),
         }
         sizes = learning_sizes(self.design)
-        self.curve = LearningCurves(self, [self.tested], self.samples, sizes, 2 * _SPLITS, spec.stratified)
+        draws = np.where(sizes > 0.7 * len(self.design.y), 2 * _SPLITS, _SPLITS)  # large sets leave few to test
+        self.curve = LearningCurves(self, [self.tested], self.samples, sizes, draws, spec.stratified)
 
     def _labels(self, purpose: str, replicates: range) -> list[tuple[Design, int]]:
         """Replicate 0 has the true labels, and the others shuffled ones. Each comes with its seed."""
@@ -94,11 +101,17 @@ class Verdict(CandidatesStudy[VerdictSpec]):
         factor = self.batches[columns.start]
         return {"calls": confounding.leave_batches_out(factor, self.samples, self.tested, self.spec.seed)}
 
+    def _comparisons_plan(self) -> Plan:
+        return replace(
+            self.plan, seeds=np.array(seeds(self.spec.seed, self.tested.classifier.id, len(self.plan)))[:, None]
+        )
+
     def _shortcut(self, replicates: range) -> Part:
         errors = []
         for design, seed in self._labels("shortcut", replicates):
             chosen_first = with_genes(self.tested, train(self.tested, replace(self.samples, y=design.y), seed).genes)
-            plan = self._splits(design, _SPLITS if design is self.design else _SPLITS_A_SHUFFLE, seed)
+            # The true labels get the comparison's own splits, so that the honest figure is the same in both places.
+            plan = self._comparisons_plan() if design is self.design else self._splits(design, _SPLITS_A_SHUFFLE, seed)
             calls = calls_on([self.tested, chosen_first], self.samples, plan)
             errors.append([pooled_errors(calls[:, place], design.y)[1] for place in range(2)])
         return {"errors": np.array(errors)}
@@ -109,6 +122,10 @@ class Verdict(CandidatesStudy[VerdictSpec]):
         observed, *null = joined(found["permutations"], "errors")[:, 1]
         shortcut, (plain, balanced) = joined(found["shortcut"], "errors"), self.curve.errors(parts)
         restating = confounding.restating_gene(self.cohort)
+        rng = generator(self.spec.seed, "association")
+        permuted = [self.design.permuted(rng).y.astype(np.int8) for _ in range(_ASSOCIATION_PERMUTATIONS)]
+        ahead = np.unique(np.linspace(self.curve.sizes[0], 2 * len(self.design.y), 25).round().astype(int))
+        forecast, gain = self.curve.forecast(parts, ahead)
         summary = {
             "winner": standings.candidates[standings.winner].title,
             "candidates": len(standings.candidates),
@@ -121,34 +138,40 @@ class Verdict(CandidatesStudy[VerdictSpec]):
             "p_value": (1 + (np.array(null) <= observed + 1e-12).sum()) / (1 + len(null)),
             "tested_classifier": self.tested.title,
             "tested_error": observed,
+            "gain_low": gain.low,
+            "gain_high": gain.high,
             "restating_gene": "" if restating is None else self.cohort.gene_ids[restating],
         }
         tables = {
             "summary": pd.DataFrame([summary]),
             "candidates": pd.DataFrame(standings.summary()),
             "permutations": pd.DataFrame({"balanced_error": null}),
-            "columns": self._columns(found["columns"], found["batches"]),
+            "columns": self._columns(found["columns"], found["batches"], permuted),
+            "technical": technical_table(self.cohort, permuted),
             "batches": self._batches(found["batches"]),
             "shortcut": pd.DataFrame([shortcut[0], shortcut[1:].mean(0)], columns=["honest_error", "shortcut_error"]),
             "learning": pd.DataFrame(
                 {"samples": self.curve.sizes, "error": plain[:, 0], "balanced_error": balanced[:, 0]}
             ),
+            "forecast": pd.DataFrame(forecast)
+            .set_axis(["balanced_error", "interval_low", "interval_high"], axis=1)
+            .assign(samples=ahead),
             "similar": self.cohort.similar_pairs(self.samples.groups),
         }
         tables["shortcut"].insert(0, "labels", ["true", "shuffled"])
-        tables["answers"] = answers.answers(tables, fixed_genes=bool(self.spec.gene_list))
+        tables["answers"] = answers.answers(
+            tables, self.spec.permutation_splits, len(self.plan), self.has_fixed_genes, self.unchecked
+        )
         return self.result(tables, answers.headline(tables), self._methods(), parts)
 
-    def _columns(self, predicted: list[Part], left_out: list[Part]) -> pd.DataFrame:
-        rng = generator(self.spec.seed, "association")
-        count = _ASSOCIATION_PERMUTATIONS if self.factors else 0
-        permuted = [self.design.permuted(rng).y.astype(np.int8) for _ in range(count)]
+    def _columns(self, predicted: list[Part], left_out: list[Part], permuted: list[np.ndarray]) -> pd.DataFrame:
         calls = {factor.name: part["calls"][None] for factor, part in zip(self.batches, left_out, strict=True)}
         rows: list[dict[str, Any]] = []
         for factor, errors in zip(self.factors, (row for part in predicted for row in part["errors"]), strict=True):
             row: dict[str, Any] = {"column": factor.name, "levels": len(factor.levels), "batch": factor.is_batch}
             row |= confounding.association(factor, self.samples.y, permuted)
-            row["flagged"] = factor.is_batch and row["p_value"] <= SIGNIFICANT
+            row["role"] = confounding.role(factor, self.cohort, row)
+            row["flagged"] = row["role"] in ("confounded", "suspect")
             row |= dict(zip(("error", "balanced_error", "chance_error"), errors, strict=True))
             tested = factor.is_batch and (calls[factor.name] >= 0).any()
             row["left_out_error"] = pooled_errors(calls[factor.name], self.samples.y)[1] if tested else np.nan
@@ -170,13 +193,15 @@ class Verdict(CandidatesStudy[VerdictSpec]):
     def _methods(self) -> str:
         spec = self.spec
         return (
-            f"{self.comparison_methods()} Significance was tested on the balanced error of "
-            f"{self.tested.title} with {genes_phrase(self.tested)}, over {spec.permutation_splits} "
-            f"splits, against {spec.permutations} permutations of the labels; each permutation drew its own splits "
-            "and repeated gene selection and tuning. Other annotation was related to the class by Cramér's V with a "
-            f"permutation test, and predicted from expression by diagonal LDA over {_SPLITS} splits."
+            f"{self.comparison_methods()} Significance was tested on the balanced error of {self.tested.title} with "
+            f"{genes_phrase(self.tested)}, over {spec.permutation_splits} splits, against {spec.permutations} "
+            "permutations of the labels; each permutation drew its own splits and repeated gene selection and "
+            "tuning. Other annotation was related to the class by Cramér's V with a permutation test, and predicted "
+            f"from expression by diagonal LDA over {_SPLITS} splits. Depth, genes detected and the share missing were "
+            "related to the class by a Kruskal-Wallis permutation test. The learning curve was carried to twice the "
+            "samples by a saturating curve, with a bootstrap of the samples."
         )
 
 
-_COLUMNS = ["column", "levels", "batch", "association", "p_value", "nested", "flagged"]
+_COLUMNS = ["column", "levels", "batch", "association", "p_value", "nested", "role", "flagged"]
 _COLUMNS += ["error", "balanced_error", "chance_error", "left_out_error"]

@@ -4,14 +4,16 @@ from typing import Any
 
 import pandas as pd
 
-from microdash.dataset import unify_spellings
 from microdash.errors import InputError, counted, listing
 from microdash.figures.blocks import Table
+from microdash.labels import unify_spellings
 from microdash.limits import MAX_CLASSES, MIN_CLASS_SIZE
+from microdash.studies.cohort.classes import label_notes
 from microdash.studies.cohort.columns import batch_columns
 from microdash.studies.framework.options import Choice
 from microdash.web import controls
 from microdash.web.pages.data_set import DataSetPage
+from microdash.web.rendering import notes
 
 _KEEP, _DROP, _MERGE = "keep", "drop", "into:"
 
@@ -81,6 +83,7 @@ class SamplesAndClasses(DataSetPage):
         annotation.insert(1, "excluded", annotation["sample"].isin(data.setup.exclude))
         return [
             answer,
+            *notes(label_notes(data, self.visit.label) if self.visit.label else []),
             Table("classes", "Classes", counts if counts["too_small"].any() else counts.drop(columns="too_small")),
             Table("annotation", "Samples", annotation, most_rows=1000),
         ]
@@ -106,7 +109,7 @@ class SamplesAndClasses(DataSetPage):
 
     def _classes_as_read(self) -> list[str]:
         label = self.visit.label
-        names = sorted(set(unify_spellings(self.visit.data.samples[label])) - {""}) if label else []
+        names = sorted(set(unify_spellings(self.visit.data.samples[label].tolist())) - {""}) if label else []
         return names if len(names) <= MAX_CLASSES else []
 
     def _fate(self, place: int, name: str) -> str:

@@ -11,9 +11,10 @@ from microdash.figures.blocks import Plot, Table
 from microdash.figures.distributions import sample_spreads
 from microdash.io import ReadOptions
 from microdash.limits import MAX_CLASSES
+from microdash.recipe import SCALES
 from microdash.studies.cohort.columns import batch_columns
 from microdash.web import controls
-from microdash.web.pages.data_set import ABOUT_BOXES, SCALES, DataSetPage
+from microdash.web.pages.data_set import ABOUT_BOXES, DataSetPage
 from microdash.web.rendering import card, notes
 from microdash.web.similar_samples import SimilarSamples
 

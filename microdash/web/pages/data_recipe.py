@@ -9,10 +9,10 @@ from microdash.core.prepare import propose_recipe
 from microdash.errors import InputError, counted
 from microdash.figures.blocks import Plot, Table, Text
 from microdash.figures.distributions import sample_spreads
-from microdash.recipe import Recipe, Scale
+from microdash.recipe import SCALES, Recipe, Scale
 from microdash.studies.framework.options import Choice
 from microdash.web import controls
-from microdash.web.pages.data_set import ABOUT_BOXES, SCALES, DataSetPage
+from microdash.web.pages.data_set import ABOUT_BOXES, DataSetPage
 from microdash.web.rendering import row
 
 
@@ -45,7 +45,8 @@ class RecipeSteps(DataSetPage):
                 "steps",
                 "Step by step",
                 steps,
-                "No step sees a label. They are fitted on the labelled samples, then frozen for new ones.",
+                "They are fitted on the labelled samples, then frozen for new ones. Labels decide only whether counts "
+                "are thinned, and each learning set decides that for itself.",
             ),
             Plot(
                 "before",
@@ -56,7 +57,11 @@ class RecipeSteps(DataSetPage):
             ),
             Plot("after", "After", sample_spreads(cohort.values, cohort.ids), half=True),
         ]
-        if recipe.scale != "logs" and data.setup.recipe and propose_recipe(data.values).scale == "logs":
+        if (
+            recipe.scale != "logs"
+            and data.setup.recipe
+            and propose_recipe(data.values, data.reading.holds_counts).scale == "logs"
+        ):
             blocks.insert(
                 1,
                 Text(

@@ -8,13 +8,12 @@ from dash import html
 from microdash.core.prepare import propose_recipe
 from microdash.errors import InputError, SmallClassError
 from microdash.recipe import Recipe
-from microdash.studies.cohort.samples import labelled_rows
+from microdash.studies.cohort.classes import labelled_rows
 from microdash.web import controls
 from microdash.web.page import Page
 from microdash.web.rendering import alert, lead, row, tabs
 
 VIEWS = {"overview": "What was read", "classes": "Samples and classes", "recipe": "Preparation"}
-SCALES = {"logs": "logarithms", "linear": "linear values", "counts": "read counts", "intensities": "array intensities"}
 ABOUT_BOXES = "A box for each of up to 60 samples, with whiskers at the 1st and 99th percentiles."
 
 
@@ -53,4 +52,6 @@ class DataSetPage(Page):
         try:
             return self.visit.cohort.preparation.recipe
         except InputError:
-            return self.visit.data.setup.recipe or propose_recipe(self.visit.data.values)
+            return self.visit.data.setup.recipe or propose_recipe(
+                self.visit.data.values, self.visit.data.reading.holds_counts
+            )

@@ -32,7 +32,7 @@ class GenesPage(GeneChoice):
         )
         steady = int((table["share_chosen"] >= 0.9).sum())
         answer = (
-            f"{table['gene'].iloc[0]} separates the classes best. Of the best {self.count}, "
+            f"{table['gene'].iloc[0]} ranks first. Of the best {self.count}, "
             f"{steady or 'none'} {'is' if steady == 1 else 'are'} chosen in at least nine of ten splits."
         )
         best, found = table.index[: min(self.count, _QUARTILES_SHOWN)], table

@@ -3,7 +3,6 @@
 from typing import Any
 
 from microdash.studies.framework.options import Choice
-from microdash.studies.framework.result import Result
 from microdash.studies.simulations.base import simulations
 from microdash.web import controls
 from microdash.web.rendering import tabs
@@ -46,9 +45,6 @@ class SimulationsPage(StudyPage):
             self.kind == "learning"
         )
         return [run, *source, *fields]
-
-    def notes(self, result: Result) -> list[str]:
-        return [self.invitation, *result.notes]
 
     def body(self) -> list[Any]:
         return [tabs(self.visit, {id: study.title for id, study in simulations().items()}, keep=False), *super().body()]

@@ -1,10 +1,11 @@
-"""Does microdash find anything where there is nothing? python -m benchmarks.noise [DATA SETS]"""
+"""Does microdash find anything where there is nothing? python -m benchmarks.noise [verdicts | signatures]"""
 
 import sys
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 
 import numpy as np
+from sklearn.metrics import roc_auc_score
 
 import microdash as md
 from benchmarks.clock import header, row
@@ -84,7 +85,26 @@ def best_of_ten(sizes, seed):
     return own, reported, low <= 0.5 <= high, (summary["p_against_winner"] < 0.05).any()
 
 
-def main(count=400):
+def signature_covers(sizes, shift, seed):
+    """Its AUC, the true AUC of its rule on new samples, and whether the interval holds that."""
+    result, new = (
+        md.signature(made_up(sizes, 300, shift, seed), splits=25, jobs=1),
+        made_up((1000, 1000), 300, shift, 10**6),
+    )
+    said = md.predict(result.model, new)["votes"].query("`class` == 'B'")["probability"]
+    truth, own = roc_auc_score(new.column("class") == "B", said) if shift else 0.5, result["summary"].iloc[0]
+    return own["auc"], truth, own["auc_low"] <= truth <= own["auc_high"]
+
+
+def signatures(count=100):
+    with ProcessPoolExecutor() as pool:
+        header(f"Signature on {count} data sets", "Reported AUC", "True AUC of the rule", "Intervals that hold it")
+        for sizes, shift in (((20, 20), 0), ((20, 20), 0.8), ((20, 20), 1.3), ((60, 15), 0.9)):
+            auc, truth, held = np.mean(list(pool.map(partial(signature_covers, sizes, shift), range(count))), axis=0)
+            row(f"Classes of {sizes[0]} and {sizes[1]}, ten genes shifted by {shift}", auc, truth, f"{held:.0%}")
+
+
+def verdicts(count=400):
     with ProcessPoolExecutor() as pool:
         header(f"Verdict on {count} data sets without signal", "p ≤ 0.05")
         for name in NULLS:
@@ -96,4 +116,6 @@ def main(count=400):
 
 
 if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))
+    for part in (verdicts, signatures):
+        if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
+            part()

@@ -23,11 +23,13 @@ from microdash.studies.framework.result import load_result as load_result
 from microdash.studies.framework.running import Running, run, work
 from microdash.studies.framework.spec import OneClassifierSpec, Spec
 from microdash.studies.framework.study import STUDIES
+from microdash.studies.gene_table import GeneTableSpec
 from microdash.studies.prediction import predict as prediction
 from microdash.studies.prediction.model import Model as Model
 from microdash.studies.prediction.model import load_model as load_model
 from microdash.studies.prediction.train import Train, TrainSpec
 from microdash.studies.search import SearchSpec
+from microdash.studies.signature.study import SignatureSpec
 from microdash.studies.simulations.base import simulations
 from microdash.studies.verdict.study import VerdictSpec
 
@@ -75,6 +77,21 @@ def search(data: Dataset, label: str | None = None, **settings: Any) -> Result:
 def verdict(data: Dataset, label: str | None = None, **settings: Any) -> Result:
     """Ask whether the result can be believed: `verdict(data, "class", groups="patient")`."""
     return _study("verdict", data, label=label, **settings)
+
+
+@takes(SignatureSpec, Running)
+def signature(data: Dataset, label: str | None = None, **settings: Any) -> Result:
+    """Find a small panel and test it: `signature(data, "class", max_genes=20, covariates=["age"])`.
+
+    `result.model` calls new samples with `predict`, and `result.model.save_workbook(path)` writes its formulas.
+    """
+    return _study("signature", data, label=label, **settings)
+
+
+@takes(GeneTableSpec)
+def rank_genes(data: Dataset, label: str | None = None, **settings: Any) -> Result:
+    """Every gene's fold change, moderated t or F, p and FDR: `rank_genes(data, "class")["genes"]`."""
+    return _study("genes", data, label=label, **settings)
 
 
 @takes(TrainSpec, Running)

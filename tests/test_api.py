@@ -24,7 +24,7 @@ def test_dir_lists_the_public_names_and_types_are_shipped():
     assert (PACKAGE / "py.typed").exists()
 
 
-@pytest.mark.parametrize("name", ["compare", "verdict", "estimate", "search", "train"])
+@pytest.mark.parametrize("name", ["compare", "verdict", "estimate", "search", "signature", "train"])
 def test_help_shows_each_setting_with_its_default_and_meaning(name):
     function = getattr(md, name)
     text = " ".join(function.__doc__.split())
@@ -66,7 +66,7 @@ def test_an_unseeded_instance_repeats_and_stays_unfitted():
     ("call", "cause"),
     [
         (lambda data: md.train(data, jobs="banana"), "Jobs"),
-        (lambda data: md.train(data, threshold=2), "Least vote"),
+        (lambda data: md.train(data, threshold=2), "Least probability"),
         (lambda data: md.compare(data, classifiers=SVC), "instance"),
         (lambda data: md.compare(data, classifiers=KMeans()), "not a scikit-learn classifier"),
         (lambda data: md.compare(data, classifiers=SVC(C=-1)), "could not be trained"),
@@ -90,11 +90,11 @@ def test_bad_settings_raise_input_error(call, cause):
 
 
 def test_a_setting_is_used_or_named_as_idle():
-    data = made_up(shift=0.5)
-    new = made_up(shift=0.5, seed=1)
+    data = made_up(shift=1)
+    new = made_up(shift=1, seed=1)
     strict = md.predict(md.train(data, threshold=0.99), new)["calls"]
-    assert (strict["call"] == "no call").equals(strict["vote"] < 0.99)
-    assert ((strict["vote"] > 0.6) & (strict["vote"] < 0.99)).any()
+    assert (strict["call"] == "no call").equals(strict["probability"] < 0.99)
+    assert strict["probability"].between(0.6, 0.98).any()
     quick = {"classifiers": "dlda", "splits": 2, "permutations": 19}
     nulls = [md.verdict(data, stratified=given, **quick)["permutations"] for given in (True, False)]
     assert not nulls[0].equals(nulls[1])

@@ -42,6 +42,8 @@ def test_the_command_gives_what_python_gives(capsys, leukemia):
         "verdict --splits 4 --permutations 19 --batch patient",
         "estimate --gene-list g1,g7 --estimators loo,bresub",
         "search --positive B --splits 2 --floor 7",
+        "signature --splits 10 --max-genes 6 --panel-only --prevalence 0.1",
+        "genes --positive B",
         "simulate learning --replicates 2 --sizes 12",
     ],
 )

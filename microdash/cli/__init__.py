@@ -14,6 +14,8 @@ COMMANDS = {
     "serve": "open the dashboard",
     "compare": "compare classifiers by resampling",
     "verdict": "ask whether a result can be believed",
+    "signature": "find a small gene panel, with its formula and performance",
+    "genes": "rank genes by moderated t, with fold changes and FDR",
     "estimate": "estimate one classifier's error in several ways",
     "search": "try every pair or triple of genes",
     "train": "freeze a classifier into a model file",

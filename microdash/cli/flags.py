@@ -4,7 +4,7 @@ import argparse
 from typing import Any
 
 from microdash.settings import Settings
-from microdash.studies.framework.options import Several, options
+from microdash.studies.framework.options import options, splits_text
 
 
 def add_flags(parser: argparse.ArgumentParser, title: str, settings: type[Settings]) -> None:
@@ -14,7 +14,7 @@ def add_flags(parser: argparse.ArgumentParser, title: str, settings: type[Settin
         if option.several:
             how = {
                 "action": "append",
-                "metavar": "X,Y" if Several in settings.model_fields[option.name].metadata else "X",
+                "metavar": "X,Y" if splits_text(settings, option.name) else "X",
             }
         group.add_argument(f"--{option.name.replace('_', '-')}", help=option.explanation().replace("%", "%%"), **how)
 
@@ -22,6 +22,6 @@ def add_flags(parser: argparse.ArgumentParser, title: str, settings: type[Settin
 def given_values(given: argparse.Namespace, settings: type[Settings]) -> dict[str, Any]:
     values = {name: getattr(given, name) for name in settings.model_fields if getattr(given, name) is not None}
     for name, value in values.items():
-        if Several in settings.model_fields[name].metadata and len(value) == 1:
+        if splits_text(settings, name) and len(value) == 1:
             values[name] = value[0]  # which the setting splits at commas
     return values

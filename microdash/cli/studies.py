@@ -20,10 +20,13 @@ from microdash.studies.prediction.predict import PredictSpec, predict
 from microdash.studies.search import GeneSearch
 from microdash.studies.simulations.base import simulations
 
+_GENES_PRINTED = 20
 # What to print of the tables that are too wide for a terminal.
 _PRINTED = {
-    "compare": ("summary", "^(method|mean_error|balanced_error|p_against_winner)$"),
+    "compare": ("summary", "^(method|mean_error|balanced_error|auc|p_against_winner)$"),
     "estimate": ("summary", "^(title|error|balanced_error|valid|report|deviation_bound)$"),
+    "signature": ("panel", "^(gene|role|class|weight|above|share_chosen|stand_ins)$"),
+    "genes": ("genes", "^(gene|highest_in|log_fold_change|statistic|p_value|fdr)$"),
     "search": ("sets", r"^(set|gene_\d|score|rank_\d)$"),
 }
 
@@ -49,7 +52,7 @@ def _configure_study(parser: argparse.ArgumentParser, study: type[Study[Any]]) -
         add_data_flags(parser, optional=study.id in simulations())
     output = _add_output_flags(parser)
     add_flags(parser, "where to run", Running)
-    if study.id == "train":
+    if study.id in ("train", "signature"):
         output.add_argument(
             "--model", dest="model_file", type=Path, metavar="FILE", help=f"default: {MODEL_FILE}, in --out if given"
         )
@@ -89,10 +92,13 @@ def _predict(given: argparse.Namespace) -> None:
 def _show(result: Result, given: argparse.Namespace) -> None:
     if given.out:
         from microdash.figures.report import report
+        from microdash.studies.signature.workbook import WORKBOOK_FILE, workbook
 
         given.out.mkdir(parents=True, exist_ok=True)
         for name, table in result.items():
             (given.out / f"{name}.csv").write_bytes(as_csv(table))
+        if result.kind == "signature" and result.model:
+            (given.out / WORKBOOK_FILE).write_bytes(workbook(result.model))
         (given.out / "report.html").write_text(report(result), "utf-8")
     if given.json:
         print(result.to_json())
@@ -101,7 +107,8 @@ def _show(result: Result, given: argparse.Namespace) -> None:
         body = "\n\n".join(f"{row.question}\n{row.answer}" for row in result["answers"].itertuples())
     else:
         name, columns = _PRINTED.get(result.kind, (next(iter(result)), ""))
-        body = as_text(result[name].filter(regex=columns or ".")).to_string(index=False)
+        shown = result[name].head(_GENES_PRINTED) if result.kind == "genes" else result[name]
+        body = as_text(shown.filter(regex=columns or ".")).to_string(index=False)
     text = "\n\n".join([f"{result.answer}\n{result.basis}".strip(), body, *(f"Note: {note}" for note in result.notes)])
     # Names from a file must not be able to steer the terminal.
     print("".join(character if character.isprintable() or character == "\n" else "?" for character in text))

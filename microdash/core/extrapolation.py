@@ -9,10 +9,10 @@ import numpy as np
 from microdash.core.metrics import OVERLAP, Interval, balanced_error, effective_size, widened
 from microdash.core.resampling import Design
 
-_BOOTSTRAPS, _SHAPES = 400, 60
-_STEEPNESS = 0.8, 2.5
-_HALF = 0.03, 3  # times the samples at hand
-_ROUGHNESS = 0.5  # of a point about the curve, in standard errors of the curve's height
+_BOOTSTRAPS = 1000
+_STEEPNESS = np.linspace(0.8, 2.4, 5)
+_HALVES = np.geomspace(0.03, 3, 13)  # times the samples at hand
+_ROUGHNESS = 0.8  # of a point about the curve, in standard errors of the curve's height
 
 
 def extrapolated(
@@ -27,10 +27,7 @@ def extrapolated(
     errors = np.column_stack([balanced_error(drawn * m, drawn * t, y) for m, t in zip(mistakes, times, strict=True)])
     errors = (measured + np.sqrt(OVERLAP) * np.nan_to_num(errors - measured)).clip(0.05 / size, 1)
     # So few points allow many shapes. Each bootstrap draws one, by how well it fits.
-    halves, steepness = (
-        len(y) * _HALF[0] * (_HALF[1] / _HALF[0]) ** rng.random(_SHAPES),
-        rng.uniform(*_STEEPNESS, _SHAPES),
-    )
+    halves, steepness = (grid.ravel() for grid in np.meshgrid(len(y) * _HALVES, _STEEPNESS))
 
     def shapes(n: np.ndarray) -> np.ndarray:
         return 1 / (1 + (halves[:, None] / n) ** steepness[:, None])

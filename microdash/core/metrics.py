@@ -81,7 +81,7 @@ def roc_curve(scores: np.ndarray, positive: np.ndarray) -> tuple[np.ndarray, np.
 
 
 class Interval(NamedTuple):
-    error: float
+    value: float
     low: float
     high: float
 
@@ -110,8 +110,8 @@ def winners_error(mistakes: np.ndarray, times: np.ndarray, design: Design, rng: 
 
 def widened(interval: Interval, design: Design) -> Interval:
     """At least to Wilson's, for a balanced error. Without a single mistake to draw, a bootstrap claims certainty."""
-    low, high = wilson_interval(interval.error, effective_size(design))
-    return Interval(interval.error, min(interval.low, low), max(interval.high, high))
+    low, high = wilson_interval(interval.value, effective_size(design))
+    return Interval(interval.value, min(interval.low, low), max(interval.high, high))
 
 
 def effective_size(design: Design) -> float:

@@ -3,8 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from microdash.core.metrics import roc_curve
-from microdash.figures import theme
+from microdash.core.discrimination import RATES, roc_band
+from microdash.core.resampling import Design
+from microdash.figures import curves, theme
 from microdash.figures.blocks import Block, Choose, Focus, Plot, Table, Text, View, chosen
 from microdash.figures.tables import wide
 from microdash.figures.theme import colour, figure, line, named, percent, titled
@@ -12,7 +13,14 @@ from microdash.figures.tree import tree_figure
 from microdash.labels import positive_class
 from microdash.studies.framework.result import Result
 
-_TUNED = {"k": "Neighbours, k", "d": "Blending, d", "leaves": "Leaves", "shrinkage": "Shrinkage", "cost": "Cost, C"}
+_TUNED = {
+    "genes": "Genes",
+    "k": "Neighbours, k",
+    "d": "Blending, d",
+    "leaves": "Leaves",
+    "shrinkage": "Shrinkage",
+    "cost": "Cost, C",
+}
 _MOST_LINES = 12
 
 
@@ -72,7 +80,7 @@ def _errors(result: Result, focus: Focus) -> list[Block]:
         margin={"t": 24, "r": 30},
     )
     recall = wide(result["classes"], "recall", **{"method": summary["method"], "class": result.data["classes"]})
-    table = summary[["method", "balanced_error", "mean_error", "p_against_winner"]].assign(
+    table = summary.filter(["method", "balanced_error", "mean_error", "auc", "p_against_winner"]).assign(
         **{f"Recall: {name}": recall[:, k] for k, name in enumerate(theme.distinct(list(result.data["classes"])))}
     )
     about_boxes = (
@@ -94,6 +102,7 @@ def _errors(result: Result, focus: Focus) -> list[Block]:
 
 
 def _sweep(summary: pd.DataFrame) -> list[Block]:
+    summary = summary[summary["genes"] > 0]
     if summary["genes"].nunique() < 2:
         return []
     series = summary.sort_values("genes", kind="stable").groupby("series", sort=False)
@@ -130,25 +139,27 @@ def _classes(result: Result, focus: Focus) -> list[Block]:
     ]
     if two and counts.sum(1).all():
         positive = chosen(focus, "positive", "Positive class", classes, positive_class(result.data["classes"]))
-        blocks = [positive, *blocks, _roc(result, positive.value, 1 if positive.value == classes[1] else -1)]
+        blocks = [positive, *blocks, _roc(result, method.value, positive.value)]
     return [*blocks, Table("confusion", "Calls over all splits", confusion[["class", "call", "count"]])]
 
 
-def _roc(result: Result, positive: str, sign: int) -> Plot:
-    by_method, lines = result["predictions"].groupby("method", observed=True), []
-    for title, shade in leading_methods(result):
-        rows = by_method.get_group(title)
-        false, true = roc_curve(sign * rows["score"].to_numpy(), (rows["class"] == positive).to_numpy())
-        some = np.unique(np.linspace(0, len(false) - 1, 300).astype(int))
-        lines.append(line(false[some], true[some], f"{title} ({np.trapezoid(true, false):.2f})", shade, mode="lines"))
-    axes: theme.Attributes = {
-        "xaxis": percent("False positives", range=[-0.01, 1]),
-        "yaxis": percent("Positives found", range=[0, 1.01]),
-    }
-    legend = {"x": 1, "y": 0, "xanchor": "right", "font": {"size": 10}, "bgcolor": "rgba(255,255,255,0.7)"}
-    caption = "Test scores pooled over the splits, with the area under each curve."
+def _roc(result: Result, method: str, positive: str) -> Plot:
+    rows = result["predictions"][result["predictions"]["method"] == method]
+    samples, is_positive = pd.factorize(rows["sample"])[0], (rows["class"] == positive).to_numpy()
+    own = result["samples"].drop_duplicates("sample").set_index("sample").loc[rows["sample"].unique()]
+    design = Design(
+        (own["class"] == positive).to_numpy(int), own["group"].to_numpy() if "group" in own else np.arange(len(own))
+    )
+    sign = 1 if positive == list(result.data["classes"])[1] else -1
+    band = roc_band(sign * rows["score"].to_numpy(float), samples, is_positive, design)
+    table = pd.DataFrame(
+        {
+            "specificity": 1 - RATES,
+            **dict(zip(("sensitivity", "sensitivity_low", "sensitivity_high"), band, strict=True)),
+        }
+    )
     return Plot(
-        "roc", f"ROC, with {positive} as positive", figure(lines, **axes, legend=legend, showlegend=True), caption, True
+        "roc", f"ROC for {positive}", curves.roc({method: table}), "Test scores of all splits, with a 95% band.", True
     )
 
 

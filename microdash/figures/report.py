@@ -8,7 +8,17 @@ from plotly.graph_objects import Figure
 from plotly.offline import get_plotlyjs
 
 from microdash.bundled import ASSETS
-from microdash.figures import comparison, estimates, gene_sets, prediction, samples, simulations, verdict
+from microdash.figures import (
+    comparison,
+    estimates,
+    gene_sets,
+    prediction,
+    samples,
+    signature,
+    simulations,
+    verdict,
+    volcano,
+)
 from microdash.figures.blocks import Block, Plot, Table, Text, View
 from microdash.figures.tables import as_text
 from microdash.figures.theme import CONFIG, titled_copy
@@ -20,6 +30,8 @@ VIEWS: dict[str, list[View]] = {
     "verdict": verdict.VIEWS,
     "estimate": estimates.VIEWS,
     "search": gene_sets.VIEWS,
+    "signature": signature.VIEWS,
+    "genes": volcano.VIEWS,
     "train": prediction.VIEWS,
     "predict": prediction.VIEWS,
     **simulations.VIEWS,

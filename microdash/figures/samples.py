@@ -116,7 +116,9 @@ def _error_map(result: Result, focus: Focus) -> list[Block]:
         legend=theme.LEGEND_ABOVE,
     )
     caption = "A dark column is a sample that every classifier misses; a dark row is a weak classifier."
-    table = samples.drop(columns="classifier").sort_values("error_rate", ascending=False, kind="stable")
+    table = samples.drop(columns=["classifier", "group"], errors="ignore").sort_values(
+        "error_rate", ascending=False, kind="stable"
+    )
     return [
         Plot("error-map", "Errors by sample and classifier", plot, caption, picks="sample"),
         Table("samples", "Every sample and classifier", table, picks="sample", most_rows=200),

@@ -20,6 +20,13 @@ _HEADERS = {
     "bss_wss": "BSS/WSS",
     "share_chosen": "Chosen in splits",
     "share_weak": "Weak calls",
+    "auc": "AUC",
+    "auc_low": "AUC from",
+    "auc_high": "AUC to",
+    "brier": "Brier score",
+    "fdr": "FDR",
+    "log_fold_change": "Fold, log2",
+    "stand_ins": "Genes that stand in for it",
     "rms": "RMS",
     "vc_dimension": "VC dimension",
     "deviation_bound": "SD at most",
@@ -29,7 +36,21 @@ _HEADERS = {
     "together": "Kept together",
     **{f"rank_{i}": f"Rank {i} alone" for i in (1, 2, 3)},
 }
-_SHARES = ("error", "share", "recall", "vote", "interval", "change", "difference", "deviation_bound")
+_SHARES = (
+    "error",
+    "share",
+    "recall",
+    "vote",
+    "interval",
+    "change",
+    "difference",
+    "deviation_bound",
+    "probability",
+    "sensitivity",
+    "specificity",
+    "predictive",
+    "precision",
+)
 
 
 def wide(table: pd.DataFrame, values: str, **keys: Iterable[object]) -> np.ndarray:
@@ -53,7 +74,11 @@ def number_format(column: pd.Series) -> str | None:
         return COUNT
     if column.dtype.kind != "f":
         return None
-    return PERCENT if any(word in str(column.name).lower() for word in _SHARES) else NUMBER
+    return (
+        PERCENT
+        if column.name != "log_fold_change" and any(word in str(column.name).lower() for word in _SHARES)
+        else NUMBER
+    )
 
 
 def _number(value: float, spec: str) -> str:

@@ -61,6 +61,9 @@ def _model_from_1(facts: Facts, arrays: Arrays) -> None:
     model.pop("fingerprints", None)
     unknown = dict.fromkeys(("ids", "sketches", "patients"), none) | {"within_bits": {"plain": -1}}
     model["roster"] = {"kind": "roster", "fields": known | unknown | {"patient_column": {"plain": None}}}
+    if pipeline["rule"]["kind"] == "neighbours":
+        arrays["ones"] = np.ones(pipeline["rule"]["fields"]["classes"]["plain"])
+        pipeline["rule"]["fields"]["class_weights"] = {"array": "ones"}
     if pipeline["rule"]["kind"] in ("tree", "forest"):
         arrays["origin"] = np.zeros(len(arrays["genes"]))
         pipeline["rule"]["fields"]["origin"] = {"array": "origin"}

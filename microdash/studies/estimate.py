@@ -11,8 +11,7 @@ from microdash.core.classifiers.rules import LinearRule
 from microdash.core.estimators import ESTIMATORS, Estimator, Evidence, Resampling, Scheme, by_scheme, measure
 from microdash.core.pipeline import train
 from microdash.dataset import Dataset
-from microdash.errors import counted
-from microdash.studies.cohort.pipelines import gene_count, genes_phrase
+from microdash.studies.cohort.pipelines import genes_phrase
 from microdash.studies.framework.options import Choice, Choices, Rare, Several
 from microdash.studies.framework.result import Result
 from microdash.studies.framework.spec import OneClassifierSpec
@@ -112,7 +111,7 @@ class Estimate(DataStudy[EstimateSpec]):
         lead = summary[summary["report"]].iloc[0]
         return (
             f"{lead['title']} is the one to report. It gives {self.trained.title} on "
-            f"{counted(gene_count(self.trained), 'gene')} a balanced error of {lead['balanced_error']:.1%} (plain "
+            f"{genes_phrase(self.trained)} a balanced error of {lead['balanced_error']:.1%} (plain "
             f"error {lead['error']:.1%}); guessing has {1 - 1 / len(self.cohort.classes):.0%}."
         )
 

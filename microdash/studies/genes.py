@@ -12,9 +12,11 @@ from microdash.core.pipeline import Plan, calls_on
 from microdash.core.randomness import generator
 from microdash.core.selection.steps import BestGenes
 from microdash.core.selection.sums_of_squares import ratio
+from microdash.studies.cohort.classes import positive_among
 from microdash.studies.cohort.pipelines import gene_count, pipeline_for
 from microdash.studies.cohort.samples import Cohort
 from microdash.studies.framework.resources import split_seconds
+from microdash.studies.gene_table import gene_statistics
 
 QUICK_CLASSIFIERS = ("flda", "dlda", "dqda", "knn")
 _COUNTS = (1, 2, 3, 5, 10, 20, 50, 100, 200)
@@ -39,15 +41,14 @@ def ranking(cohort: Cohort, selection: str, count: int) -> tuple[pd.DataFrame, i
     splits = _quick_splits(cohort, 2 * split_seconds([], *cohort.values.shape), 150)
     sets = [cohort.learning_set(np.flatnonzero(~test)) for test in splits]
     chosen = [genes.columns for genes in BestGenes(count, selection).train_each(sets)]
-    table = {
-        "rank": np.arange(len(order)) + 1,
-        "gene": cohort.gene_ids[order],
-        "description": cohort.descriptions[order],
-        "bss_wss": ratio(*moments)[order].clip(0),
-        "highest_in": np.array(cohort.classes, object)[moments.means.argmax(0)[order]],
-        "share_chosen": np.bincount(np.concatenate(chosen), minlength=len(order))[order] / len(splits),
-    }
-    return pd.DataFrame(table, index=order), len(splits)
+    design, positive = cohort.samples(None)[0].design, positive_among(cohort.classes, cohort.sizes, None)
+    table = cohort.remembered("statistics", partial(gene_statistics, cohort, design, positive)).assign(
+        bss_wss=ratio(*moments).clip(0),
+        share_chosen=np.bincount(np.concatenate(chosen), minlength=len(order)) / len(splits),
+    )
+    table = table.iloc[order]
+    table.insert(0, "rank", np.arange(len(order)) + 1)
+    return table, len(splits)
 
 
 def error_curves(cohort: Cohort, selection: str, count: int) -> tuple[pd.DataFrame, int]:

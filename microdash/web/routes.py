@@ -12,6 +12,7 @@ from microdash.figures.report import POLICY, report
 from microdash.figures.tables import as_csv
 from microdash.limits import MAX_BYTES
 from microdash.studies.prediction.model import MODEL_FILE
+from microdash.studies.signature.workbook import WORKBOOK_FILE, workbook
 from microdash.web.access import SHARED_ENDPOINT, Access, refusal
 from microdash.web.pages import PAGES
 from microdash.web.visit import Visit
@@ -50,6 +51,12 @@ def model(workspace: Workspace, access: Access, run: str) -> Response:
     raise NotFound("That run trained no model.")
 
 
+def workbook_file(workspace: Workspace, access: Access, run: str) -> Response:
+    if trained := workspace.runs.result(run).model:
+        return _download(workbook(trained), WORKBOOK_FILE)
+    raise NotFound("That run trained no model.")
+
+
 def shared(workspace: Workspace, access: Access, run: str, key: str) -> Response:
     if not workspace.runs.is_shared_with(run, key):
         raise NotFound("This link is not shared, or no longer.")
@@ -72,6 +79,7 @@ def add_routes(server: Flask, workspace: Workspace, access: Access) -> None:
         ("table", "table", table, "GET"),
         ("report/<run>", "report", report_file, "GET"),
         ("model/<run>", "model", model, "GET"),
+        ("workbook/<run>", "workbook", workbook_file, "GET"),
         ("shared/<run>/<key>", SHARED_ENDPOINT, shared, "GET"),
     ]
     for path, endpoint, view, method in routes:

@@ -134,7 +134,7 @@ class StudyPage(Page):
                 lead(self.answer(result)),
                 html.P(result.basis, className="caption basis"),
                 *notes(self.warnings(self.run) + self.notes(result)),
-                self._tools(self.run, result),
+                row(*self.tools(self.run, result)),
             ]
         )
         methods = [
@@ -171,13 +171,13 @@ class StudyPage(Page):
             ]
         return []
 
-    def _tools(self, run: Run, result: Result) -> Any:
+    def tools(self, run: Run, result: Result) -> list[Any]:
         tools = [controls.link("Download report", self.visit.address(f"report/{run.id}"), "button", download="")]
         if result.model_file:
             tools.append(controls.link("Download model", self.visit.address(f"model/{run.id}"), "button", download=""))
         if self.visit.workspace.runs.share_key(run.id) is None:
             tools.append(controls.button("Share", "share", run.id))
-        return row(*tools)
+        return tools
 
     def _share_card(self, run: Run) -> list[Any]:
         key = self.visit.workspace.runs.share_key(run.id)

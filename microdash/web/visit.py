@@ -11,7 +11,7 @@ from microdash.errors import InputError
 from microdash.settings import Settings
 from microdash.studies.cohort.classes import classes_in
 from microdash.studies.cohort.samples import Cohort, cohort_of
-from microdash.studies.framework.options import Several, options
+from microdash.studies.framework.options import options, splits_text
 from microdash.web.access import Access
 from microdash.workspace import Workspace
 from microdash.workspace.datasets import Entry
@@ -55,7 +55,7 @@ class Visit:
         values = {name: value for name, value in base.items() if name in kind.model_fields}
         for option in options(kind):
             if given := self.texts(option.name):
-                if option.several and Several not in kind.model_fields[option.name].metadata:
+                if option.several and not splits_text(kind, option.name):
                     values[option.name] = [line.strip() for text in given for line in text.splitlines() if line.strip()]
                 else:
                     values[option.name] = given if len(given) > 1 else given[0].strip()

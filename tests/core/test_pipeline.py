@@ -39,6 +39,6 @@ def test_inner_folds_choose_their_own_genes():
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(loop, "Trial", lambda *parts: inner.append(trial(*parts)) or inner[-1])
         for seed in range(10):
-            md.train(made_up((20, 20), 2000, 0, seed), classifier="pam")
+            loop.train(pipeline([BestGenes(50)], md.classifier("pam")), samples_of(made_up((20, 20), 2000, 0, seed)), 0)
     assert len({tuple(own.fitted.genes) for own in inner}) == 50
     assert np.mean([(own.calls[-1] != own.test // 20).mean() for own in inner]) > 0.4

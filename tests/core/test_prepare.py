@@ -53,7 +53,7 @@ def test_the_scale_is_recognised(draw, scale, offset):
     x = draw(np.random.default_rng(0)).reshape(4, -1).astype(float)
     x[0, 0] = np.nan
     recipe = propose_recipe(x)
-    assert (recipe.scale, recipe.offset, recipe.standardise) == (scale, offset, True)
+    assert (recipe.scale, recipe.offset, recipe.standardise) == (scale, offset, scale != "counts")
     assert not propose_recipe(x.reshape(8, -1)).standardise
 
 

@@ -97,7 +97,7 @@ def test_size_factors_equal_those_of_deseq2():
 def test_thinning_is_binomial(reads, chance):
     counts = np.full((2, 40_000), float(reads), order="F")
     counts[1, 0] += 1
-    Depth(np.arange(2), np.zeros(2), cap=chance).thin(counts, np.ones(2))
+    Depth(np.arange(2), np.zeros(2), cap=chance).thin(counts, np.ones(2), np.arange(40_000))
     points = binom.ppf([0.1, 0.3, 0.5, 0.9], reads, chance)
     assert (counts[0, :, None] <= points).mean(0) == pytest.approx(binom.cdf(points, reads, chance), abs=0.01)
     assert abs(np.corrcoef(counts)[0, 1]) < 0.03

@@ -77,7 +77,7 @@ def test_patients_count_once_and_only_if_they_are_new():
     summary = result["summary"].iloc[0]
     assert (summary["samples"], summary["error"]) == (20, unrelated["error"])
     assert summary["interval_low"] < unrelated["interval_low"] < unrelated["interval_high"] < summary["interval_high"]
-    assert "also gave training samples" in result.notes[0]
+    assert "also gave training samples" in result.notes[-1]
 
 
 @pytest.mark.parametrize(("genes", "jitter"), [(3, 0), (10, 0), (10, 0.01), (40, 0.05), (500, 0.1)])

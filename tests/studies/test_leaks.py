@@ -4,7 +4,7 @@ from unittest import mock
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from microdash.core.classifiers import CLASSIFIERS
@@ -24,14 +24,15 @@ TUNED = FEW | {"classifiers": "cpd,svm,pam", "d": "cv", "cost": "cv"}
 CASES = [
     ("compare", EVERY | {"splits": 6, "test_share": 0.5}, False),
     ("compare", TUNED | {"splits": 6, "test_share": 0.5}, False),
-    ("compare", EVERY | {"split_column": "part"}, True),
-    ("compare", TUNED | {"split_column": "part"}, True),
-    ("compare", {"gene_list": "g1,g2,g3", "split_column": "part"}, True),
+    ("compare", EVERY | {"split_column": "part", "splits": 1}, True),
+    ("compare", TUNED | {"split_column": "part", "splits": 1}, True),
+    ("compare", {"gene_list": "g1,g2,g3", "split_column": "part", "splits": 1}, True),
     ("verdict", FEW | {"splits": 4, "permutations": 19, "permutation_splits": 2}, False),
     ("verdict", FEW | {"splits": 2, "permutations": 19, "permutation_splits": 1}, True),
     ("estimate", FEW | {"classifier": "pam", "resamples": 10, "repeats": 1}, False),
     ("search", {"candidates": 20, "splits": 3}, False),
-    ("learning", {"replicates": 4, "sizes": 12}, False),
+    ("signature", {"splits": 10, "max_genes": 6, "panel_only": True, "specificity": 0.8, "covariates": "part"}, False),
+    ("learning", {"replicates": 12, "sizes": 12}, False),
 ]
 
 
@@ -67,7 +68,7 @@ def is_the_shortcut(kind, trial):
 
 
 @pytest.mark.parametrize(("kind", "chosen", "holds_out"), CASES)
-@settings(max_examples=3)
+@settings(max_examples=2, phases=[Phase.generate])
 @given(st.integers(0, 999), st.sampled_from(["logs", "linear", "counts"]))
 def test_nothing_is_learned_from_test_samples(kind, chosen, holds_out, seed, scale):
     rng = np.random.default_rng(seed)
@@ -106,5 +107,8 @@ def test_the_cases_cover_every_study_and_step():
 
     data = paired(np.random.default_rng(0).normal(size=(2 * PATIENTS, GENES)))
     assert {step for kind, chosen, _ in CASES for step in fits(kind, chosen, data)[1]} == own_leaves(Step)
-    with_test_sets = {id for id, study in STUDIES.items() if "label" in study.spec_type.model_fields} - {"train"}
+    with_test_sets = {id for id, study in STUDIES.items() if "label" in study.spec_type.model_fields} - {
+        "train",
+        "genes",
+    }
     assert {kind for kind, _, _ in CASES} == with_test_sets

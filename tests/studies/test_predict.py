@@ -29,7 +29,7 @@ def test_trained_on_the_first_38_it_misses_only_sample_66(model, new, leukemia, 
     leukemia.samples.to_csv(tmp_path / "samples.csv")
     result = md.predict(model, md.read(tmp_path / "new.csv", tmp_path / "samples.csv"))
     called, summary = result["calls"], result["summary"].iloc[0]
-    assert called.loc[called["call"] != called["class"], "sample"].tolist() == ["66"]
+    assert called.loc[called["best_class"] != called["class"], "sample"].tolist() == ["66"]
     assert summary["interval_low"] < summary["error"] == 1 / 34 < summary["interval_high"]
 
 
@@ -57,9 +57,9 @@ def test_a_missing_selected_value_is_filled_from_its_donors(model, new):
     assert (calls(model, gaps)["best_class"] == calls(model, new)["best_class"]).mean() > 0.9
 
 
-def test_a_weak_vote_is_no_call(leukemia, new):
+def test_a_low_probability_is_no_call(leukemia, new):
     called = calls(md.train(leukemia.with_setup(exclude=list(new.index)), classifier="golub"), new, threshold=0.8)
-    assert (called["call"] == "no call").equals(called["vote"] < 0.8)
+    assert (called["call"] == "no call").equals(called["probability"] < 0.8)
     assert 0 < (called["call"] == "no call").sum() < 34
 
 
@@ -117,3 +117,22 @@ def test_a_model_with_a_pickle_or_from_the_future_is_refused(model):
         md.load_model(
             with_entry("header.npy", np.frombuffer(b'{"format": 99, "kind": "model", "facts": {}}', np.uint8))
         )
+
+
+@pytest.mark.parametrize("id", ["dlda", "dqda", "golub", "knn", "bag", "lasso"])
+def test_probabilities_come_true_where_votes_need_not(id):
+    new = made_up((300, 300), 400, 0.6, 99)
+    models = [md.train(made_up((36, 24), 400, 0.6, seed), classifier=id) for seed in range(10)]
+    called = pd.concat(md.predict(model, new)["calls"] for model in models)
+    is_right = called["best_class"] == called["class"]
+    assert called["probability"].mean() == pytest.approx(is_right.mean(), abs=0.05)
+    assert is_right[called["call"] != "no call"].mean() > is_right.mean()
+
+
+def test_a_prevalence_moves_the_odds_by_its_own(model, new):
+    def odds(**settings):
+        votes = md.predict(model, md.Dataset(new), **settings)["votes"].set_index("class")["probability"]
+        return votes["AML"].to_numpy() / votes["ALL"].to_numpy()
+
+    assert odds(prevalence=0.1) == pytest.approx(odds() / 9)
+    assert odds(prevalence=[0.5, 0.5]) == pytest.approx(odds())

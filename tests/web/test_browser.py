@@ -53,6 +53,7 @@ def test_upload_run_and_open_the_result_elsewhere_after_a_restart(person, server
 def test_every_page_and_tab_with_real_data(person):
     someone = person().open().press("Run the paper's study: Leukemia")
     buttons = {"Verdict": "Run", "Gene pairs": "Search", "Error estimators": "Run", "Predict": "Train and predict"}
+    buttons["Signature"] = "Find a signature"
     unlabelled = """[...document.querySelectorAll('input:not([type=hidden]), textarea, button, [role=slider]')]
         .filter((e) => e.offsetParent && e.tabIndex >= 0 && !e.closest('.ag-root-wrapper'))
         .filter((e) => !(e.labels?.length || e.ariaLabel || e.innerText)).map((e) => e.outerHTML)"""
@@ -67,7 +68,9 @@ def test_every_page_and_tab_with_real_data(person):
                 someone.press("Simulate")
             assert someone.answer
             assert not someone.page.get_by_role("alert").filter(has_text="That did not work").count()
-            assert page in ("Data", "Runs", "Predict") or someone.page.locator(".js-plotly-plot").count()
+            assert (
+                page in ("Data", "Runs", "Predict") or tab == "Rule" or someone.page.locator(".js-plotly-plot").count()
+            )
             assert someone.page.evaluate(unlabelled) == []
 
 

@@ -30,6 +30,7 @@ VIEWS = {
     "genes": ["ranking", "heatmap", "errors"],
     "compare": ["errors", "survival", "classes", "differences", "tuning"],
     "samples": ["votes", "map", "threshold"],
+    "signature": ["performance", "panel", "rule"],
     "simulations": ["stability", "peaking", "learning", "deviation", "discrete"],
 }
 FAULT = "fault of its own"
@@ -38,7 +39,7 @@ FAULT = "fault of its own"
 @pytest.fixture(scope="module", params=[2, 8])
 def lab(request, tmp_path_factory):
     """A dashboard with a run of every kind, on data whose every name is markup."""
-    folder, sizes = tmp_path_factory.mktemp("lab"), [24 // request.param + 1] * request.param
+    folder, sizes = tmp_path_factory.mktemp("lab"), [max(24 // request.param + 1, 6)] * request.param
     source = made_up(sizes, 60, 3)
     labels = [f"{name}{MARKUP}" for name in source.column("class")]
     data = dataset(
@@ -52,6 +53,7 @@ def lab(request, tmp_path_factory):
         dashboard.finished("compare", data=id, splits=5, genes="3,10")
         dashboard.finished("verdict", data=id, splits=5, permutations=19)
         dashboard.finished("pairs", data=id, size=2 + (request.param > 2))
+        dashboard.finished("signature", data=id, splits=10, max_genes=5, covariates=f"batch {MARKUP}")
         for page in ("estimators", "predict"):
             dashboard.finished(page, data=id)
         for view in VIEWS["simulations"]:
@@ -182,6 +184,19 @@ def test_the_verdict_counts_everything_that_was_tried(dashboard):
     assert "Run again to count all" in dashboard.text("verdict?data=breast")
     again = dashboard.workspace.runs.result(run_id(dashboard.finished("verdict", data="breast")))
     assert again["summary"]["candidates"].iloc[0] == 6
+
+
+def test_one_click_trains_the_winner_with_its_settings(dashboard):
+    address = dashboard.finished("compare", data="breast", splits=5, genes="3,9", classifiers="dlda,knn", k=3)
+    winner = dashboard.workspace.runs.result(run_id(address))["summary"].query("winner").iloc[0]
+    trained = dashboard.act(address, "train_winner", run_id(address))["go"]
+    dashboard.work()
+    result = dashboard.workspace.runs.result(run_id(trained))
+    assert (result.model.classifier, len(result.model.genes), result.spec["k"]) == (
+        winner["classifier"],
+        winner["genes"],
+        3,
+    )
 
 
 def test_csv_defuses_formulas_and_leaves_numbers():

@@ -124,6 +124,8 @@ ON_A_CLUSTER = {
     "estimate": {"classifier": "bag"},
     "search": {"size": 3, "candidates": 150},
     "train": {},
+    "genes": {},
+    "signature": {"splits": 10},
     "learning": {"replicates": 10},
     "stability": {"replicates": 30},
     "peaking": {"replicates": 100},
@@ -146,7 +148,7 @@ def test_a_cluster_gives_the_same_tables_though_a_worker_is_killed(cluster, kind
 
     remote, local = run(study, scheduler=cluster.scheduler_address, on_part=kill_one), run(study)
     wait_for(lambda: not seen or cluster.workers[0].pid not in (None, victim.pid))  # its nanny starts another
-    assert len(seen) == len(study.chunks) > (2 if kind != "train" else 0)
+    assert len(seen) == len(study.chunks) >= {"train": 1, "genes": 0}.get(kind, 3)
     for name in set(local) - {"timing"}:
         pd.testing.assert_frame_equal(remote[name], local[name], check_exact=True)
 

@@ -61,7 +61,8 @@ class AsEstimator(FinalStep):
         if len(units) != len(y):
             raise InputError(f"There are {len(y)} samples and {len(units)} group entries.")
         seed = int(check_random_state(getattr(self, "random_state", 0)).randint(2**31 - 1))
-        self.rule_ = train(pipeline((), self), Samples(Values.of(x), codes, units), seed).rule
+        fitted = train(pipeline((), self), Samples(Values.of(x), codes, units), seed)
+        self.rule_, self.genes_ = fitted.rule, fitted.genes
         return self
 
     def predict(self, X: Any) -> np.ndarray:
@@ -83,7 +84,9 @@ class AsEstimator(FinalStep):
         from sklearn.utils import validation
 
         validation.check_is_fitted(self)
-        return self.rule_.scores(validation.validate_data(self, X, reset=False, **_AS_KERNELS_NEED))
+        return self.rule_.scores(
+            validation.validate_data(self, X, reset=False, **_AS_KERNELS_NEED).take(self.genes_, axis=1)
+        )
 
     def __sklearn_tags__(self) -> Any:
         from sklearn.utils import ClassifierTags, Tags, TargetTags

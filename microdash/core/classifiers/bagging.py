@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from microdash.core.classifiers.base import ClassWeights
 from microdash.core.classifiers.stacking import Stack, unstacked
 from microdash.core.classifiers.voting import Ensemble, ForestRule
 from microdash.core.kernels.compiling import kernel
@@ -23,7 +24,10 @@ class Bagging(Ensemble):
         return genes
 
     def grow(self, stack: Stack) -> list[Any]:
-        return _bag_each(stack, int(self.trees), self._tried(stack.x.shape[1]))
+        return _bag_each(stack, int(self.trees), self._tried(stack.x.shape[1]), self.class_weights == "equal")
+
+    def as_grown_on(self, learn: LearningSet) -> LearningSet:
+        return learn  # pure trees would only learn repeats by heart, so each bootstrap draws fewer of the large classes
 
     def rule(self, grown: Any, learn: LearningSet) -> ForestRule:
         nodes, out_of_bag = grown
@@ -40,16 +44,19 @@ class RandomForest(Bagging):
 
     id, title, position, effort = "forest", "Random forest", 220, 100
 
-    def __init__(self, trees: int = 200, random_state: int | None = None) -> None:
+    def __init__(
+        self, trees: int = 200, random_state: int | None = None, class_weights: ClassWeights = "equal"
+    ) -> None:
         self.trees, self.random_state = trees, random_state
+        self.class_weights = class_weights
 
     def _tried(self, genes: int) -> int:
         return math.isqrt(genes)
 
 
 @kernel
-def _bag_each(stack: Stack, trees: int, tried: int) -> list[Any]:
-    return [_grow_on_bootstraps(*unstacked(stack, s), trees, tried) for s in range(len(stack.seeds))]
+def _bag_each(stack: Stack, trees: int, tried: int, equal: bool) -> list[Any]:
+    return [_grow_on_bootstraps(*unstacked(stack, s), trees, tried, equal) for s in range(len(stack.seeds))]
 
 
 @kernel
@@ -73,7 +80,7 @@ def _chain_groups(groups: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 @kernel
 def _grow_on_bootstraps(
-    x: np.ndarray, y: np.ndarray, classes: int, groups: np.ndarray, seed: int, trees: int, tried: int
+    x: np.ndarray, y: np.ndarray, classes: int, groups: np.ndarray, seed: int, trees: int, tried: int, equal: bool
 ) -> tuple[Nodes, np.ndarray]:
     """The trees, and the votes for each sample by the trees that did not draw its group."""
     samples, genes = x.shape
@@ -82,14 +89,19 @@ def _grow_on_bootstraps(
     firsts, following = _chain_groups(groups)
     rows, leaves = np.empty(2 * samples, np.int64), np.empty(samples, np.int64)
     left_out, out_of_bag = np.empty(samples), np.zeros((samples, classes))
+    room, quota = np.empty(classes, np.int64), np.bincount(y).min() if equal else 2 * samples
     for tree in range(trees):
-        left_out[:] = 1
+        left_out[:], room[:] = 1, quota
         drawn = 0
-        while drawn < samples:
-            row = firsts[below(stream, len(firsts))]
+        while drawn < min(samples, quota * classes):
+            first = row = firsts[below(stream, len(firsts))]
+            is_used = False
             while row >= 0:
-                rows[drawn], left_out[row] = row, 0
-                drawn, row = drawn + 1, following[row]
+                if room[y[row]]:
+                    rows[drawn], room[y[row]], drawn, is_used = row, room[y[row]] - 1, drawn + 1, True
+                row = following[row]
+            while is_used and first >= 0:
+                left_out[first], first = 0, following[first]
         grow(nodes, tree, bench, rows[:drawn], stream, np.int64(1), tried)
         find_leaves(nodes, tree, x, leaves)
         for i in range(samples):

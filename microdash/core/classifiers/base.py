@@ -1,6 +1,6 @@
 """What a classifier is: a title for menus, and one method, `train`, that validates nothing."""
 
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 
@@ -9,6 +9,7 @@ from microdash.core.moments import class_moments
 from microdash.core.pipeline import Stage
 from microdash.core.registry import Registry
 
+ClassWeights = Literal["sizes", "equal"]
 CLASSIFIERS: Registry[type["Classifier"]] = Registry("classifier", "microdash.core.classifiers")
 
 
@@ -17,6 +18,7 @@ class Classifier(AsEstimator):
 
     family: ClassVar[str]
     position: ClassVar[int]
+    chooses_genes: ClassVar[bool] = False  # from all of them, so that no selection comes before it
     # Golub's rule brings its own criterion and looks at the values before they are standardised.
     selection: ClassVar[str | None] = None
     selects_on: ClassVar[Stage] = "standard"

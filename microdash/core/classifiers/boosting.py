@@ -19,7 +19,12 @@ class Boosting(Ensemble):
     id, title, position = "boost", "Boosting", 110
 
     def grow(self, stack: Stack) -> list[Any]:
-        return _boost_each(stack, int(self.trees))
+        return _boost_each(stack, int(self.trees), self.class_weights == "equal")
+
+    def as_grown_on(self, learn: LearningSet) -> LearningSet:
+        return (
+            learn  # equal weights come from the starting chances, and from drawing no more than the rarest class fills
+        )
 
     def rule(self, grown: Any, learn: LearningSet) -> ForestRule:
         nodes, weights = grown
@@ -27,8 +32,8 @@ class Boosting(Ensemble):
 
 
 @kernel
-def _boost_each(stack: Stack, trees: int) -> list[Any]:
-    return [_boost(*unstacked(stack, s), trees) for s in range(len(stack.seeds))]
+def _boost_each(stack: Stack, trees: int, equal: bool) -> list[Any]:
+    return [_boost(*unstacked(stack, s), trees, equal) for s in range(len(stack.seeds))]
 
 
 @kernel
@@ -48,14 +53,16 @@ def _draw_rows(rows: np.ndarray, chances: np.ndarray, cumulative: np.ndarray, st
 
 @kernel
 def _boost(
-    x: np.ndarray, y: np.ndarray, classes: int, groups: np.ndarray, seed: int, trees: int
+    x: np.ndarray, y: np.ndarray, classes: int, groups: np.ndarray, seed: int, trees: int, equal: bool
 ) -> tuple[Nodes, np.ndarray]:
     samples, genes = x.shape
     stream, nodes, bench = new_stream(seed), new_nodes(trees, samples), new_bench(samples, genes, classes, samples)
     place(bench, x, y)
-    rows, leaves = np.empty(samples, np.int64), np.empty(samples, np.int64)
+    sizes = np.bincount(y)
+    at_first = 1 / (classes * sizes[y]) if equal else np.full(samples, 1 / samples)
+    rows, leaves = np.empty(classes * sizes.min() if equal else samples, np.int64), np.empty(samples, np.int64)
     weights, chances, cumulative = np.zeros(trees), np.empty(samples), np.empty(samples)
-    chances[:] = 1 / samples
+    chances[:] = at_first
     for tree in range(trees):
         _draw_rows(rows, chances, cumulative, stream)
         grow(nodes, tree, bench, rows, stream, np.int64(1), genes)
@@ -71,5 +78,5 @@ def _boost(
             for i in range(samples):
                 chances[i] *= 0.5 / error if nodes.label[leaves[i]] != y[i] else 0.5 / (1 - error)
         else:
-            chances[:] = 1 / samples
+            chances[:] = at_first
     return nodes, weights

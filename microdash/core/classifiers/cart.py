@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from microdash.core.classifiers.base import ClassWeights
 from microdash.core.classifiers.stacking import Stack, StackedClassifier, origin_of, unstacked
 from microdash.core.kernels.compiling import kernel
 from microdash.core.pipeline import LearningSet, Rule
@@ -48,8 +49,9 @@ class PrunedCART(SingleTree):
 
     id, title, position, effort = "cart", "CART", 60, 10
 
-    def __init__(self, random_state: int | None = None) -> None:
+    def __init__(self, random_state: int | None = None, class_weights: ClassWeights = "sizes") -> None:
         self.random_state = random_state
+        self.class_weights = class_weights
 
     def grow(self, stack: Stack) -> list[Any]:
         return _prune_each(stack, 1, _PRUNING_FOLDS)
@@ -60,8 +62,9 @@ class StoppedCART(SingleTree):
 
     id, title, position, effort = "cart_stopped", "CART, stopped", 160, 2
 
-    def __init__(self, leaf: int = 6, random_state: int | None = None) -> None:
+    def __init__(self, leaf: int = 6, random_state: int | None = None, class_weights: ClassWeights = "sizes") -> None:
         self.leaf, self.random_state = leaf, random_state
+        self.class_weights = class_weights
 
     def grow(self, stack: Stack) -> list[Any]:
         return _prune_each(stack, max(int(self.leaf), 1), 0)

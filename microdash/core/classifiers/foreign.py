@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from microdash.core.calibration import softmax
 from microdash.core.classifiers.base import Classifier
-from microdash.core.classifiers.rules import softmax
 from microdash.core.pipeline import LearningSet, Rule
 from microdash.errors import InputError
 

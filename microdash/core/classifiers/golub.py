@@ -19,6 +19,7 @@ def prediction_strength(vote: np.ndarray) -> np.ndarray:
 @dataclass
 class GeneVoteRule(Rule):
     kind = "gene vote"
+    has_equal_priors = True
 
     weights: np.ndarray  # positive where high values speak for the first class
     midpoints: np.ndarray

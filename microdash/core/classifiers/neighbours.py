@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from microdash.core.classifiers.base import Classifier
+from microdash.core.classifiers.base import Classifier, ClassWeights
 from microdash.core.kernels.compiling import kernel
 from microdash.core.kernels.nearest import find_nearest
 from microdash.core.pipeline import LearningSet, Rule
@@ -24,9 +24,11 @@ class NeighbourRule(Rule):
     classes: int
     k: int
     by_correlation: bool
+    class_weights: np.ndarray  # of a neighbour's vote
 
     def scores(self, x: np.ndarray) -> np.ndarray:
-        return _votes(self.closeness(_positions(x, self.origin, self.by_correlation)), self.y, self.classes, self.k)
+        closeness = self.closeness(_positions(x, self.origin, self.by_correlation))
+        return _votes(closeness, self.y, self.class_weights, self.k)
 
     def closeness(self, points: np.ndarray) -> np.ndarray:
         """Orders the learning set for each point as distance does, with the nearest highest."""
@@ -36,10 +38,11 @@ class NeighbourRule(Rule):
         return closeness
 
 
-def _rule(learn: LearningSet, k: int, by_correlation: bool) -> NeighbourRule:
+def _rule(learn: LearningSet, k: int, by_correlation: bool, weights: ClassWeights = "sizes") -> NeighbourRule:
     origin = learn.x[0]
     points = _positions(learn.x, origin, by_correlation)
-    return NeighbourRule(points, learn.y, origin, learn.classes, min(k, len(points)), by_correlation)
+    each = len(points) / np.bincount(learn.y) if weights == "equal" else np.ones(learn.classes)
+    return NeighbourRule(points, learn.y, origin, learn.classes, min(k, len(points)), by_correlation, each)
 
 
 class _Neighbours(Classifier):
@@ -52,15 +55,16 @@ class NearestNeighbours(_Neighbours):
 
     id, title, family, position, effort = "knn", "Nearest neighbours", FAMILY, 50, 5
 
-    def __init__(self, k: int | None = None) -> None:
+    def __init__(self, k: int | None = None, class_weights: ClassWeights = "sizes") -> None:
         self.k = k
+        self.class_weights = class_weights
 
     def train(self, learn: LearningSet) -> NeighbourRule:
         # Over two genes every correlation is 1 or -1.
-        rule = _rule(learn, self.k or 1, by_correlation=learn.x.shape[1] >= 3)
+        rule = _rule(learn, self.k or 1, learn.x.shape[1] >= 3, self.class_weights)
         if self.k is None:
-            errors = _errors_for_each_k(rule.closeness(rule.points), learn.y, learn.groups, learn.classes)
-            rule.k = int(errors.argmin()) + 1
+            errors = _errors_for_each_k(rule.closeness(rule.points), learn.y, learn.groups, rule.class_weights)
+            rule.k = int(errors.round(9).argmin()) + 1
             rule.tuned["k"] = rule.k
         return rule
 
@@ -79,8 +83,11 @@ class ThreeNeighbours(_Neighbours):
 
     id, title, family, position = "3nn", "3 neighbours", FAMILY, 150
 
+    def __init__(self, class_weights: ClassWeights = "sizes") -> None:
+        self.class_weights = class_weights
+
     def train(self, learn: LearningSet) -> NeighbourRule:
-        return _rule(learn, 3, by_correlation=False)
+        return _rule(learn, 3, by_correlation=False, weights=self.class_weights)
 
 
 def _positions(x: np.ndarray, origin: np.ndarray, by_correlation: bool) -> np.ndarray:
@@ -92,28 +99,32 @@ def _positions(x: np.ndarray, origin: np.ndarray, by_correlation: bool) -> np.nd
 
 
 @kernel
-def _add_vote(tally: np.ndarray, label: int, place: int) -> None:
+def _add_vote(tally: np.ndarray, label: int, place: int, weight: float) -> None:
     # A class's nearest member counts for a tiny bit more, which settles ties.
-    tally[label] += 1 + (1e-9 / (1 + place) if tally[label] == 0 else 0)
+    tally[label] += weight + (1e-9 / (1 + place) if tally[label] == 0 else 0)
 
 
 @kernel
-def _votes(closeness: np.ndarray, y: np.ndarray, classes: int, k: int) -> np.ndarray:
+def _votes(closeness: np.ndarray, y: np.ndarray, weights: np.ndarray, k: int) -> np.ndarray:
+    classes = len(weights)
     votes, nearest, values = np.zeros((len(closeness), classes)), np.zeros(k, np.int64), np.empty(k)
     for i in range(len(closeness)):
         find_nearest(closeness[i], nearest, values)
+        total = 0.0
         for place in range(k):
-            _add_vote(votes[i], y[nearest[place]], place)
+            label = y[nearest[place]]
+            _add_vote(votes[i], label, place, weights[label])
+            total += weights[label]
         for label in range(classes):
-            votes[i, label] /= k
+            votes[i, label] /= total
     return votes
 
 
 @kernel
-def _errors_for_each_k(closeness: np.ndarray, y: np.ndarray, groups: np.ndarray, classes: int) -> np.ndarray:
+def _errors_for_each_k(closeness: np.ndarray, y: np.ndarray, groups: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """Leave-one-out errors. A sample's whole group is left out with it, or it would find its own copy."""
     largest = max(min(_LARGEST_K, len(y) - 1), 1)
-    errors, tally = np.zeros(largest, np.int64), np.empty(classes)
+    errors, tally = np.zeros(largest), np.empty(len(weights))
     nearest, values = np.zeros(largest, np.int64), np.empty(largest)
     for i in range(len(y)):
         for j in range(len(y)):
@@ -125,7 +136,7 @@ def _errors_for_each_k(closeness: np.ndarray, y: np.ndarray, groups: np.ndarray,
         for place in range(largest):
             if values[place] > -np.inf:
                 label = y[nearest[place]]
-                _add_vote(tally, label, place)
+                _add_vote(tally, label, place, weights[label])
                 call = label if tally[label] > tally[call] else call
-            errors[place] += call != y[i]
+            errors[place] += weights[y[i]] * (call != y[i])
     return errors

@@ -6,6 +6,7 @@ from typing import Any, ClassVar, Literal
 
 import numpy as np
 
+from microdash.core.classifiers.base import ClassWeights
 from microdash.core.classifiers.stacking import Stack, unstacked
 from microdash.core.classifiers.voting import Ensemble
 from microdash.core.kernels.compiling import kernel
@@ -39,8 +40,15 @@ class ConvexPseudoData(Ensemble, Tunable):
     id, title, position = "cpd", "Convex pseudo-data", 100
     tunes, grid = "d", (0.75, 0.5, 1.0, 0.25, 0.1)  # the nearest to the paper's choice first
 
-    def __init__(self, d: float | Literal["cv"] = 0.75, trees: int = 50, random_state: int | None = None) -> None:
+    def __init__(
+        self,
+        d: float | Literal["cv"] = 0.75,
+        trees: int = 50,
+        random_state: int | None = None,
+        class_weights: ClassWeights = "sizes",
+    ) -> None:
         self.d, self.trees, self.random_state = d, trees, random_state
+        self.class_weights = class_weights
 
     def grow(self, stack: Stack) -> list[Any]:
         return _blend_for_each(stack, float(self.d), int(self.trees))

@@ -4,31 +4,23 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from microdash.core.calibration import softmax
 from microdash.core.kernels.compiling import kernel
 from microdash.core.pipeline import Rule
-
-
-@kernel
-def softmax(scores: np.ndarray) -> np.ndarray:
-    shares = np.empty(scores.shape)
-    for i in range(len(scores)):
-        highest, total = -np.inf, 0.0
-        for k in range(scores.shape[1]):
-            highest = max(highest, scores[i, k])
-        for k in range(scores.shape[1]):
-            shares[i, k] = np.exp(scores[i, k] - highest)
-            total += shares[i, k]
-        for k in range(scores.shape[1]):
-            shares[i, k] /= total
-    return shares
 
 
 @dataclass
 class LikelihoodRule(Rule):
     """Scores are log likelihoods, so shares are posterior probabilities under equal priors."""
 
+    has_equal_priors = True
+
     def shares(self, scores: np.ndarray) -> np.ndarray:
         return softmax(scores)
+
+    def evidence(self, scores: np.ndarray) -> np.ndarray:
+        """Quadratic scores have long tails, which would set the slope for all other samples."""
+        return np.arcsinh((scores - scores.max(1, keepdims=True)) / 4)
 
 
 @dataclass
@@ -41,6 +33,9 @@ class LinearRule(LikelihoodRule):
 
     def scores(self, x: np.ndarray) -> np.ndarray:
         return _linear_scores(x, self.centre, np.ascontiguousarray(self.weights.T), self.offsets)
+
+    def evidence(self, scores: np.ndarray) -> np.ndarray:
+        return scores
 
     def hyperplane(self) -> tuple[np.ndarray, float] | None:
         if len(self.offsets) != 2:

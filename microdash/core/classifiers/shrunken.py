@@ -1,6 +1,6 @@
 """Nearest shrunken centroids (PAM)."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -9,6 +9,7 @@ from microdash.core.classifiers.base import Classifier
 from microdash.core.classifiers.discriminant import FAMILY, floored, nearest_mean_rule
 from microdash.core.classifiers.rules import LinearRule
 from microdash.core.pipeline import LearningSet, Rule
+from microdash.core.pipeline.steps import OnGenes
 from microdash.core.pipeline.tuning import Tunable
 
 
@@ -60,3 +61,14 @@ class ShrunkenCentroids(Classifier, Tunable):
 
     def train_grid(self, learn: LearningSet) -> Rule:
         return _EveryShrinkage(_Centroids(learn), np.array(self.grid))
+
+
+class ShrunkenCentroidsOnAll(ShrunkenCentroids):
+    """As PAM was published: the shrinkage alone decides which of all genes stay."""
+
+    id, title, position, effort, chooses_genes = "pam_all", "Shrunken centroids, all genes", 195, 300, True
+
+    def train(self, learn: LearningSet) -> OnGenes:  # type: ignore[override]
+        rule = super().train(learn)
+        kept = np.flatnonzero(rule.weights.any(1)) if rule.weights.any() else np.zeros(1, np.int64)
+        return OnGenes(kept, replace(rule, centre=rule.centre[kept], weights=rule.weights[kept]))

@@ -1,11 +1,12 @@
 """Classifiers whose kernel trains on many learning sets in one call, during which other threads run Python."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from microdash.core.classifiers.base import Classifier
+from microdash.core.classifiers.base import Classifier, ClassWeights
 from microdash.core.kernels.compiling import kernel
 from microdash.core.pipeline import LearningSet, Rule
 from microdash.core.turns import out_of_turn
@@ -52,9 +53,19 @@ def unstacked(stack: Stack, number: int) -> tuple[np.ndarray, np.ndarray, int, n
 
 
 class StackedClassifier(Classifier):
+    class_weights: ClassWeights
+
     def grow(self, stack: Stack) -> list[Any]:
         """Call the kernel, which gives something for each learning set."""
         raise NotImplementedError
+
+    def as_grown_on(self, learn: LearningSet) -> LearningSet:
+        """For equal weights, each class's samples are repeated in turn up to the size of the largest."""
+        if self.class_weights != "equal":
+            return learn
+        largest = np.bincount(learn.y).max()
+        own = np.concatenate([np.resize(np.flatnonzero(learn.y == k), largest) for k in range(learn.classes)])
+        return replace(learn, rows=learn.rows[own], y=learn.y[own], groups=learn.groups[own], known={})
 
     def rule(self, grown: Any, learn: LearningSet) -> Rule:
         raise NotImplementedError
@@ -64,6 +75,7 @@ class StackedClassifier(Classifier):
 
     def train_each(self, sets: Sequence[LearningSet]) -> Iterable[Rule]:
         for some in self._stackable(sets):
+            some = list(map(self.as_grown_on, some))
             stack = Stack.of(some)
             with out_of_turn():
                 grown = self.grow(stack)

@@ -5,6 +5,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from microdash.core.classifiers.base import ClassWeights
 from microdash.core.classifiers.stacking import StackedClassifier, origin_of
 from microdash.core.kernels.compiling import kernel
 from microdash.core.pipeline import LearningSet, Rule
@@ -40,8 +41,9 @@ class ForestRule(Rule):
 class Ensemble(StackedClassifier):
     family, effort = "Tree ensembles", 30
 
-    def __init__(self, trees: int = 50, random_state: int | None = None) -> None:
+    def __init__(self, trees: int = 50, random_state: int | None = None, class_weights: ClassWeights = "sizes") -> None:
         self.trees, self.random_state = trees, random_state
+        self.class_weights = class_weights
 
     def rule(self, grown: Any, learn: LearningSet) -> ForestRule:
         return ForestRule.of(grown, learn)

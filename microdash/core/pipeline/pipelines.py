@@ -8,9 +8,10 @@ from typing import cast
 
 import numpy as np
 
+from microdash.core.calibration import Calibration
 from microdash.core.pipeline.learning_set import LearningSet
 from microdash.core.pipeline.samples import Samples
-from microdash.core.pipeline.steps import FinalStep, OnlyClass, Rule, SharedStep, Step, Transform
+from microdash.core.pipeline.steps import ChosenGenes, FinalStep, OnGenes, OnlyClass, Rule, SharedStep, Step, Transform
 from microdash.core.pipeline.values import Values
 from microdash.core.storable import Storable
 
@@ -25,6 +26,7 @@ class FittedPipeline(Storable):
     rule: Rule
     present: np.ndarray  # the classes that the learning set held; no other is ever called
     genes: np.ndarray  # that reach the rule, as positions among the genes as read
+    calibration: Calibration | None = None  # only a pipeline that is to be saved gets one
 
     def inputs(self, values: Values, start: int = 0) -> np.ndarray:
         """From values as read, or from those that the first `start` transforms gave, to those that the rule takes."""
@@ -57,6 +59,13 @@ class Batch:
         return [learn.after(transform, transform.apply(learn.values)) for learn, transform in trained]
 
 
+def narrowed(learn: LearningSet, rule: Rule) -> tuple[LearningSet, Rule]:
+    if not isinstance(rule, OnGenes):
+        return learn, rule
+    chosen = ChosenGenes(rule.columns, "standard")
+    return learn.after(chosen, chosen.apply(learn.values)), rule.rule
+
+
 def shared_start(steps: tuple[Step, ...]) -> tuple[SharedStep, ...]:
     """The steps before the first that sees labels."""
     return cast(tuple[SharedStep, ...], tuple(takewhile(lambda step: isinstance(step, SharedStep), steps)))
@@ -86,4 +95,4 @@ class Pipeline:
         """For each learning set: what reached the classifier, and the rule that it gave."""
         sets = [learn.seeded(seed) for learn, seed in zip(batch.after(self.steps), seeds, strict=True)]
         rules = iter(self.classifier.train_each([learn for learn in sets if learn.classes > 1]))
-        return ((learn, next(rules) if learn.classes > 1 else OnlyClass()) for learn in sets)
+        return (narrowed(learn, next(rules) if learn.classes > 1 else OnlyClass()) for learn in sets)

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import ClassVar, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
 from microdash.core.pipeline.learning_set import LearningSet
-from microdash.core.pipeline.values import Values
+from microdash.core.pipeline.values import Stage, Values
 from microdash.core.storable import Storable
 
 
@@ -20,6 +20,17 @@ class Transform(Storable):
     def for_new_samples(self, learn: LearningSet, genes: np.ndarray) -> Self:
         """Add what only samples from elsewhere need. `learn` is what this gave, and `genes` are the rule's."""
         return self
+
+
+@dataclass(frozen=True)
+class ChosenGenes(Transform):
+    kind = "genes"
+
+    columns: np.ndarray
+    stage: Stage  # at which their values go on
+
+    def apply(self, values: Values) -> Values:
+        return Values(values.take(self.columns, self.stage), values.genes[self.columns])
 
 
 class Step:
@@ -57,9 +68,11 @@ class Rule(Storable):
     """What a classifier learned."""
 
     holds_samples: ClassVar[bool] = False  # whether training samples' values can be read from it
+    has_equal_priors: ClassVar[bool] = False
 
     tuned: dict[str, float] = field(default_factory=dict, kw_only=True)  # what training chose or measured
     note: str = field(default="", kw_only=True)  # a fallback that changed the method
+    workings: Any = field(default=None, kw_only=True, compare=False)  # how training went, for a study; never saved
 
     def scores(self, x: np.ndarray) -> np.ndarray:
         """A row for each sample and a column for each class. The highest score is the call."""
@@ -68,6 +81,10 @@ class Rule(Storable):
     def shares(self, scores: np.ndarray) -> np.ndarray:
         """Scores as shares of the vote, which sum to 1."""
         return scores
+
+    def evidence(self, scores: np.ndarray) -> np.ndarray:
+        """Scores on a scale like that of log odds, for calibration."""
+        return np.log(scores.clip(0) + 0.03)
 
     def hyperplane(self) -> tuple[np.ndarray, float] | None:
         """(w, b) if this is a two-class rule that calls the second class where x @ w + b > 0."""
@@ -82,6 +99,14 @@ class OnlyClass(Rule):
 
     def scores(self, x: np.ndarray) -> np.ndarray:
         return np.ones((len(x), 1))
+
+
+@dataclass
+class OnGenes(Rule):
+    """From a classifier that chose its own genes. The pipeline makes that choice a transform before the rule."""
+
+    columns: np.ndarray
+    rule: Rule
 
 
 class FinalStep:

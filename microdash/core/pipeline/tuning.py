@@ -9,7 +9,7 @@ import numpy as np
 
 from microdash.core.pipeline.learning_set import LearningSet
 from microdash.core.pipeline.loop import trials
-from microdash.core.pipeline.pipelines import Batch, Pipeline
+from microdash.core.pipeline.pipelines import Batch, Pipeline, narrowed
 from microdash.core.pipeline.plans import Plan
 from microdash.core.pipeline.samples import Samples
 from microdash.core.pipeline.steps import FinalStep, OnlyClass, Rule, Step
@@ -51,12 +51,12 @@ class _WholeGrid(FinalStep):
         return self.classifier.train_grid(learn)
 
 
-def inner_folds(learn: LearningSet, folds: int, seed: int) -> tuple[Samples, Plan]:
+def inner_folds(learn: LearningSet, folds: int, seed: int, repeats: int = 1) -> tuple[Samples, Plan]:
     """Cross-validation inside a learning set. The samples outside it have no label, and are in no fold."""
     count = learn.values.shape[0]
     y, groups = np.full((2, count), -1)
     y[learn.rows], groups[learn.rows] = learn.y, learn.groups
-    in_fold = Design(learn.y, learn.groups).folds(folds, np.random.default_rng(seed))
+    in_fold = Design(learn.y, learn.groups).folds(folds, np.random.default_rng(seed), repeats)
     tested = np.zeros((len(in_fold), count), bool)
     tested[:, learn.rows] = in_fold
     plan = Plan(np.bincount(learn.rows, minlength=count) * ~tested, tested, np.full((len(tested), 1), seed))
@@ -77,7 +77,7 @@ class TunedPipeline(Pipeline):
                 yield after, OnlyClass()
                 continue
             value = self._best_value(before, seed)
-            rule = self.classifier.at(value).train(after.seeded(seed))
+            after, rule = narrowed(after, self.classifier.at(value).train(after.seeded(seed)))
             rule.tuned.setdefault(self.classifier.tunes, value)
             yield after, rule
 

@@ -29,6 +29,7 @@ class Values:
     scales: np.ndarray | None = None
     base: float | None = None  # of the logarithm, if preparation took one
     ids: Sequence[str] = ()  # of the samples, for messages
+    open_rows: slice | np.ndarray = field(default_factory=lambda: slice(None))  # all that are not held out
     log_depths: np.ndarray | None = None  # of each sample, if these are counts that could still be thinned
     memo: Memo | None = field(default=None, repr=False)  # for wide values that many learning sets draw on
 

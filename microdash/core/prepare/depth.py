@@ -67,7 +67,7 @@ class Depth(Storable):
         cap = max(shallow, np.quantile(factors, 0.1) / 5)
         return replace(self, cap=float(cap)) if factors.max() > cap > 0 else self
 
-    def thin(self, counts: np.ndarray, factors: np.ndarray) -> np.ndarray:
+    def thin(self, counts: np.ndarray, factors: np.ndarray, genes: np.ndarray) -> np.ndarray:
         """In place, each read of a deep sample is kept or dropped by lot. Returns the size factors after that.
 
         The lots come from the sample's own counts, so it is thinned alike alone, in any file, and every time.
@@ -76,7 +76,7 @@ class Depth(Storable):
             return factors
         own = np.nan_to_num(counts[:, self.columns[:_SEEDING_GENES]]).round().astype(np.uint64)
         seeds = own @ np.uint64(1_000_003) ** np.arange(1, own.shape[1] + 1, dtype=np.uint64)
-        _thin(counts.T, self.cap / np.maximum(factors, self.cap), seeds)
+        _thin(counts.T, self.cap / np.maximum(factors, self.cap), seeds, genes)
         return np.minimum(factors, self.cap)
 
 
@@ -93,10 +93,10 @@ def differs_by_class(log_factors: np.ndarray, y: np.ndarray) -> bool:
 
 
 @kernel
-def _thin(by_gene: np.ndarray, chances: np.ndarray, seeds: np.ndarray) -> None:
+def _thin(by_gene: np.ndarray, chances: np.ndarray, seeds: np.ndarray, genes: np.ndarray) -> None:
     stream = np.empty(1, np.uint64)
     for g in range(len(by_gene)):
-        stream[0] = g
+        stream[0] = genes[g]
         salt = random_bits(stream)
         for i in range(len(chances)):
             if chances[i] < 1 and by_gene[g, i] > 0:

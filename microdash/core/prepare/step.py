@@ -1,23 +1,21 @@
-"""A recipe as a step: learned once, and then applied to each sample on its own."""
+"""A recipe as a step: learn its filters, depth and means from some rows."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
-from typing import Self
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from microdash.core.kernels.compiling import kernel
-from microdash.core.memo import Memo
-from microdash.core.pipeline import LearningSet, Transform, Values
+from microdash.core.pipeline import LearningSet, Values
 from microdash.core.pipeline.steps import SharedStep
 from microdash.core.prepare.depth import Depth, differs_by_class, totals_of
-from microdash.core.prepare.filters import clipped, filters
-from microdash.core.prepare.imputation import DONORS, impute, impute_from_shortlist, shortlist_donors
+from microdash.core.prepare.filters import filters
+from microdash.core.prepare.imputation import DONORS, impute
+from microdash.core.prepare.preparation import Preparation, kept_values
 from microdash.core.prepare.proposal import propose_recipe
 from microdash.core.prepare.refusals import refuse
 from microdash.errors import InputError, counted
 from microdash.recipe import Recipe
 
+REFERENCES = 3
 _PRIOR_COUNT = 2
 _FILLS = {
     "deviation": f"the gene's mean plus the deviation of its {DONORS} most correlated genes",
@@ -27,64 +25,10 @@ _FILLS = {
 
 
 @dataclass(frozen=True)
-class Preparation(Transform):
-    kind = "preparation"
-
-    recipe: Recipe
-    kept: np.ndarray  # positions among the genes as read
-    offset: float  # added before the logarithm
-    means: np.ndarray  # of the kept genes, after the logarithm
-    account: list[tuple[str, int]]  # what was done, in words, and how many genes were left
-    depth: Depth | None = None  # if samples are normalised by ratios
-    unit: float = 1  # what a value is multiplied by at a size factor of 1
-    # A gap in one of the `donees` is filled from its row of `donors`, and any other with its gene's mean.
-    donees: np.ndarray = field(default_factory=lambda: np.empty(0, np.int64))
-    donors: np.ndarray = field(default_factory=lambda: np.empty((0, 0), np.int64))
-
-    def apply(self, values: Values) -> Values:
-        logs = self.logs(_kept_values(values, self.kept, self.recipe), values.ids)
-        impute_from_shortlist(logs, self.means, self.recipe.impute, self.donees, self.donors)
-        return self.finished(logs)
-
-    def for_new_samples(self, learn: LearningSet, genes: np.ndarray) -> Self:
-        """Finding donors for all genes would take quadratic time, so only those of the rule get them."""
-        logs, donees = learn.values.matrix, learn.values.columns_of(genes)
-        rows = np.unique(learn.rows)
-        donors = shortlist_donors(logs if len(rows) == len(logs) else logs[rows], self.means, donees)
-        return replace(self, donees=donees, donors=donors)
-
-    def logs(self, x: np.ndarray, ids: Sequence[str], factors: np.ndarray | None = None) -> np.ndarray:
-        """From the kept genes, which it overwrites, and their size factors if those are known. Gaps stay in it."""
-        recipe = self.recipe
-        if recipe.scale == "logs":
-            if self.depth:
-                x -= self.depth.levels(x.copy())[:, None]
-            return x
-        if recipe.normalisation != "none":
-            # Both are over the kept genes, so that other genes in a new file change nothing.
-            if factors is None:
-                factors = self.depth.size_factors(x) if self.depth else totals_of(x)
-            refuse(factors <= 0, ids, "have no reads")
-            x *= self.unit / (self.depth.thin(x, factors) if self.depth else factors)[:, None]
-        if self.offset:
-            x += self.offset
-        remedy = "If the values are logs already, say so in the recipe; otherwise set a floor or an offset."
-        refuse(np.fmin.reduce(x, axis=1) <= 0, ids, "have values of 0 or less, which have no logarithm", remedy)
-        np.log(x, out=x)
-        x /= np.log(recipe.base)
-        return x
-
-    def finished(self, logs: np.ndarray) -> Values:
-        """From logs without gaps."""
-        centres, scales = _centres_and_scales(logs.T) if self.recipe.standardise else (None, None)
-        base = None if self.recipe.scale == "logs" else self.recipe.base
-        return Values(logs, self.kept, centres, scales, base, memo=Memo())
-
-
-@dataclass(frozen=True)
 class Prepare(SharedStep):
     recipe: Recipe | None = None  # None: the one that fits the values
     known_counts: bool = False  # by the file's layout
+    on_references: bool = False  # set each sample's level by a few steady genes, in place of all
     thins: bool = False  # the variant for learning sets whose classes differ in depth
 
     def variant_for(self, learn: LearningSet) -> "Prepare":
@@ -99,9 +43,12 @@ class Prepare(SharedStep):
         refuse(np.isnan(np.fmax.reduce(values.matrix, axis=1)), values.ids, "have no values")
         recipe = self.recipe or propose_recipe(values.matrix[own], self.known_counts)
         keep, account = _filtered(values.matrix[own], recipe)
-        x = _kept_values(values, values.genes[keep], recipe)
+        x = kept_values(values, values.genes[keep], recipe)
         preparation = Preparation(recipe, values.genes[keep], recipe.offset, np.empty(0), account)
-        preparation, factors = _with_depth(preparation, x, own, self.thins)
+        preparation, factors = _with_depth(preparation, x, own, self)
+        if self.on_references:
+            preparation, factors = _on_references(preparation, x, own, factors)
+            recipe = preparation.recipe
         logs = preparation.logs(x, values.ids, factors)
         known = logs[own]
         means = known.mean(0)
@@ -116,7 +63,7 @@ class Prepare(SharedStep):
             if len(means) < 3:
                 raise InputError("Samples cannot be standardised over fewer than 3 genes. Turn that off in the recipe.")
             account.append(("Standardise each sample", len(means)))
-        prepared = preparation.finished(logs)
+        prepared = replace(preparation.finished(logs), open_rows=own)
         if preparation.depth and factors is not None and recipe.scale == "counts" and recipe.equalise:
             prepared.log_depths = np.log(factors)
         return replace(preparation, means=means), prepared
@@ -134,16 +81,8 @@ def _filtered(x: np.ndarray, recipe: Recipe) -> tuple[np.ndarray, list[tuple[str
     return keep, account
 
 
-def _kept_values(values: Values, kept: np.ndarray, recipe: Recipe) -> np.ndarray:
-    """A clipped copy."""
-    x = np.empty((len(values.matrix), len(kept)), order="F")
-    _copy_gene_by_gene(values.matrix, values.columns_of(kept), x.T)
-    refuse(np.isnan(np.fmax.reduce(x, axis=1)), values.ids, "have no values")
-    return clipped(x, recipe, out=x)
-
-
 def _with_depth(
-    preparation: Preparation, x: np.ndarray, own: slice | np.ndarray, thins: bool
+    preparation: Preparation, x: np.ndarray, own: slice | np.ndarray, step: Prepare
 ) -> tuple[Preparation, np.ndarray | None]:
     """Learn from the rows `own` all that is needed to take logs. Returns the size factors of all rows too."""
     recipe, done, offset = preparation.recipe, [], preparation.offset
@@ -151,15 +90,16 @@ def _with_depth(
     typical_total = (float(np.median(totals_of(x)[own])) or 1) if recipe.normalisation != "none" else 1
     if recipe.normalisation == "total":
         factors, unit = totals_of(x), typical_total
-        done.append("Scale each sample by its total")
+        done += ["Scale each sample by its total"] * (not step.on_references)
     elif recipe.normalisation == "ratios":
         depth = Depth.of_logs(x[own]) if recipe.scale == "logs" else Depth.of(x[own])
-        done.append(f"Scale each sample by its median ratio to a typical one, over {len(depth.columns):,} genes")
+        over = f"over {len(depth.columns):,} genes"
+        done += [f"Scale each sample by its median ratio to a typical one, {over}"] * (not step.on_references)
         if recipe.scale != "logs":
             factors = depth.size_factors(x)
             unit = float(np.median(factors[own])) or 1
     reads_in_a_million = typical_total / 1e6
-    if depth and factors is not None and thins:
+    if depth and factors is not None and step.thins:
         depth = depth.capped(factors[own])
         if depth.cap:
             deep, reads = (
@@ -180,28 +120,34 @@ def _with_depth(
     return replace(preparation, offset=offset, depth=depth, unit=unit), factors
 
 
-@kernel
-def _copy_gene_by_gene(matrix: np.ndarray, columns: np.ndarray, by_gene: np.ndarray) -> None:
-    """A row for each gene. Every split takes a few genes of all samples, and these then lie side by side."""
-    for start in range(0, len(matrix), 8):
-        for j in range(len(columns)):
-            for i in range(start, min(start + 8, len(matrix))):
-                by_gene[j, np.uint64(i)] = matrix[np.uint64(i), np.uint64(columns[j])]
-
-
-@kernel
-def _centres_and_scales(by_gene: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    genes, samples = by_gene.shape
-    centres, scales = np.zeros(samples), np.zeros(samples)
-    for g in range(genes):
-        for i in range(samples):
-            centres[i] += by_gene[g, i]
-    for i in range(samples):
-        centres[i] /= genes
-    for g in range(genes):
-        for i in range(samples):
-            scales[i] += (by_gene[g, i] - centres[i]) ** 2
-    for i in range(samples):
-        deviation = np.sqrt(scales[i] / (genes - 1))
-        scales[i] = deviation if deviation >= 1e-12 else 1
-    return centres, scales
+def _on_references(
+    preparation: Preparation, x: np.ndarray, own: slice | np.ndarray, factors: np.ndarray | None
+) -> tuple[Preparation, np.ndarray | None]:
+    """The same, with nothing that needs all genes. The references are those that follow a sample's level best."""
+    recipe = preparation.recipe
+    alone = recipe.changed(standardise=False, impute="mean", normalise="none")
+    if not recipe.standardise and recipe.normalisation == "none":
+        return replace(preparation, recipe=alone), None
+    with np.errstate(divide="ignore", invalid="ignore"):
+        logs = x[own] if recipe.scale == "logs" else np.log(x[own])
+        levels = np.nanmean(np.where(np.isfinite(logs), logs, np.nan), axis=1)
+        levels = np.log(factors[own]) if factors is not None else levels
+        spreads = np.nan_to_num((logs - levels[:, None]).var(0), nan=np.inf, posinf=np.inf)
+    # A gene that mostly sits at the floor or the ceiling is steady, and follows nothing.
+    is_clipped = np.maximum(*((logs == end).sum(0) for end in (logs.min(0), logs.max(0)))) > max(len(logs) / 10, 1)
+    columns = np.lexsort((spreads, is_clipped, np.isinf(spreads)))[:REFERENCES]
+    if np.isinf(spreads[columns]).any():
+        raise InputError(f"Fewer than {REFERENCES} genes are measured in every sample, so none can be a reference.")
+    depth = Depth(columns, logs[:, columns].mean(0))
+    unit = (
+        preparation.unit
+        if recipe.normalisation == "ratios" or recipe.scale != "counts"
+        else 1e6 / np.median(totals_of(x[own]))
+    )
+    if recipe.scale != "logs":
+        factors = depth.size_factors(x)
+        depth = depth.capped(factors[own]) if preparation.depth and preparation.depth.cap else depth
+    preparation.account.append(
+        (f"Set each sample's level by its median ratio over {REFERENCES} steady genes", x.shape[1])
+    )
+    return replace(preparation, recipe=alone.changed(normalise="ratios"), depth=depth, unit=float(unit)), factors

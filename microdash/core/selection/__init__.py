@@ -30,16 +30,19 @@ class Criterion:
 
     def picks(self, moments: Moments, count: int) -> tuple[np.ndarray, float]:
         """As `choose`, with the lowest score for which any of them was picked."""
-        scores = self.scores(moments)
-        rankings = [best_first(own, count) for own in scores]
-        if len(rankings) == 1:
-            return rankings[0], float(scores[0][rankings[0][-1]])
-        turns = [iter(ranking.tolist()) for ranking in rankings]
-        chosen: dict[int, float] = {}
-        for turn in range(len(rankings[0])):
-            gene = next(gene for gene in turns[turn % len(turns)] if gene not in chosen)
-            chosen[gene] = scores[turn % len(turns)][gene]
-        return np.array(list(chosen)), float(min(chosen.values()))
+        return in_turns(self.scores(moments), count)
+
+
+def in_turns(scores: list[np.ndarray], count: int) -> tuple[np.ndarray, float]:
+    rankings = [best_first(own, count) for own in scores]
+    if len(rankings) == 1:
+        return rankings[0], float(scores[0][rankings[0][-1]])
+    turns = [iter(ranking.tolist()) for ranking in rankings]
+    chosen: dict[int, float] = {}
+    for turn in range(len(rankings[0])):
+        gene = next(gene for gene in turns[turn % len(turns)] if gene not in chosen)
+        chosen[gene] = scores[turn % len(turns)][gene]
+    return np.array(list(chosen)), float(min(chosen.values()))
 
 
 CRITERIA: Registry[Criterion] = Registry("selection criterion", __name__)

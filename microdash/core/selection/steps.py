@@ -5,24 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from microdash.core.pipeline import LearningSet, Stage, Step, Transform, Values
+from microdash.core.pipeline import LearningSet, Stage, Step, Values
+from microdash.core.pipeline.steps import ChosenGenes
 from microdash.core.selection import CRITERIA
 from microdash.core.selection.screening import highest, ratio_ceilings
 from microdash.errors import InputError
 
 _WORTH_SCREENING = 8  # times as many genes as are wanted
 _SPARE = 4  # genes beyond those wanted, with which the first exact look nearly always settles it
-
-
-@dataclass(frozen=True)
-class ChosenGenes(Transform):
-    kind = "genes"
-
-    columns: np.ndarray
-    stage: Stage  # at which their values go on
-
-    def apply(self, values: Values) -> Values:
-        return Values(values.take(self.columns, self.stage), values.genes[self.columns])
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ import numpy as np
 
 from microdash.dataset import Dataset
 from microdash.errors import InputError, counted, listing
-from microdash.labels import spellings
+from microdash.labels import find_label, positive_class, spellings
 from microdash.studies.cohort.columns import class_columns
 
 
@@ -47,3 +47,10 @@ def label_notes(data: Dataset, label: str) -> list[str]:
             f"({listing(without, 5)}).{reason}"
         )
     return notes
+
+
+def positive_among(classes: list[str], sizes: list[int], given: str | None) -> int:
+    name = find_label(given, classes) if given else positive_class(dict(zip(classes, sizes, strict=True)))
+    if name is None:
+        raise InputError(f"There is no class '{given}'. Choose from {listing(classes)}.")
+    return classes.index(name)

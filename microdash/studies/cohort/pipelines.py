@@ -1,10 +1,12 @@
 """From a user's settings to a pipeline for a cohort, and back to words."""
 
+from copy import copy
+
 import numpy as np
 import pandas as pd
 
 from microdash.core.classifiers import Classifier
-from microdash.core.pipeline import Pipeline
+from microdash.core.pipeline import Pipeline, Stage
 from microdash.core.pipeline.tuning import pipeline
 from microdash.core.selection import CRITERIA
 from microdash.core.selection.steps import BestGenes, ListedGenes
@@ -22,6 +24,9 @@ def pipeline_for(
         return pipeline(
             [cohort.prepare, ListedGenes(listed_genes(cohort, gene_list), classifier.trains_on)], classifier
         )
+    if classifier.chooses_genes:
+        limited = copy(classifier).set_params(most_genes=genes) if hasattr(classifier, "most_genes") else classifier
+        return pipeline([cohort.prepare], limited)
     criterion = classifier.selection or selection
     cohort.check_criterion(criterion)
     best = BestGenes(min(genes, len(cohort.gene_ids)), criterion, classifier.selects_on, classifier.trains_on)
@@ -38,28 +43,40 @@ def listed_genes(cohort: Cohort, gene_list: tuple[str, ...]) -> tuple[int, ...]:
 
 def with_genes(original: Pipeline, genes: np.ndarray) -> Pipeline:
     """The same pipeline, with these genes fixed in place of its own choice."""
-    listed = ListedGenes(tuple(genes.tolist()), gene_step(original).passes_on)
-    return pipeline([listed if step is gene_step(original) else step for step in original.steps], original.classifier)
+    listed = ListedGenes(tuple(genes.tolist()), stage_of(original))
+    return pipeline(
+        [*(step for step in original.steps if step is not gene_step(original)), listed], original.classifier
+    )
 
 
-def gene_step(pipeline: Pipeline) -> BestGenes | ListedGenes:
-    return next(step for step in pipeline.steps if isinstance(step, BestGenes | ListedGenes))
+def gene_step(pipeline: Pipeline) -> BestGenes | ListedGenes | None:
+    """None if the classifier chooses among all genes."""
+    return next((step for step in pipeline.steps if isinstance(step, BestGenes | ListedGenes)), None)
+
+
+def stage_of(pipeline: Pipeline) -> Stage:
+    return step.passes_on if (step := gene_step(pipeline)) else "standard"
 
 
 def gene_count(pipeline: Pipeline) -> int:
+    """The most that its rule uses; 0 for no limit."""
     step = gene_step(pipeline)
+    if step is None:
+        return getattr(pipeline.classifier, "most_genes", 0)
     return step.count if isinstance(step, BestGenes) else len(step.genes)
 
 
 def criterion_of(pipeline: Pipeline) -> str:
-    """Its id, or "list"."""
+    """Its id, "list", or "own"."""
     step = gene_step(pipeline)
-    return step.criterion if isinstance(step, BestGenes) else "list"
+    return step.criterion if isinstance(step, BestGenes) else "list" if step else "own"
 
 
 def genes_phrase(pipeline: Pipeline) -> str:
     """For a methods paragraph."""
     step, genes = gene_step(pipeline), counted(gene_count(pipeline), "gene")
-    if isinstance(step, ListedGenes):
+    if isinstance(step, BestGenes):
+        return f"the best {genes} by {CRITERIA[step.criterion].title}"
+    if step:
         return f"{genes} fixed in advance"
-    return f"the best {genes} by {CRITERIA[step.criterion].title}"
+    return f"{f'at most {genes}' if gene_count(pipeline) else 'genes'} of its own choice"

@@ -30,7 +30,9 @@ _MOST_SIMILAR = 10  # others, that are kept for each sample
 
 
 class Cohort:
-    def __init__(self, data: Dataset, label: str, held_out: np.ndarray | None = None) -> None:
+    def __init__(
+        self, data: Dataset, label: str, held_out: np.ndarray | None = None, on_references: bool = False
+    ) -> None:
         """`held_out` is a mask of the labelled samples that must play no part in preparation."""
         self.name, self.label, self.setup, self.arguments = data.name, label, data.setup, data.reading.arguments
         self.rows = labelled_rows(data, label)
@@ -44,7 +46,9 @@ class Cohort:
         self.batches, self._likely_patient = batch_columns(data), patient_column(data)
 
         raw = data.values if len(self.rows) == len(data.values) else data.values[self.rows]
-        self.prepare = Prepare(data.setup.recipe, data.reading.holds_counts)  # the first step of every pipeline
+        self.prepare = Prepare(
+            data.setup.recipe, data.reading.holds_counts, on_references
+        )  # the first step of every pipeline
         self.ungrouped = Samples(Values.of(raw, self.ids), self.y, np.arange(len(self.y)), held_out)
         learn = self.prepared(self.ungrouped.learning_set(self.ungrouped.open_rows))
         self.values, self.preparation = learn.values, cast(Preparation, learn.transforms[0])
@@ -186,7 +190,9 @@ class Cohort:
             "classes": dict(zip(self.classes, self.sizes, strict=True)),
             "genes": len(self.gene_ids),
             "values": self.values_phrase(),
-            "setup": self.setup.changed(recipe=self.preparation.recipe).model_dump(mode="json", exclude_defaults=True),
+            "setup": self.setup.changed(
+                recipe=self.setup.recipe if self.prepare.on_references else self.preparation.recipe
+            ).model_dump(mode="json", exclude_defaults=True),
             "arguments": list(self.arguments),
         }
 

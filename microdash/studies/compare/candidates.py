@@ -9,13 +9,14 @@ import numpy as np
 from pydantic import Field
 
 from microdash.core.classifiers import CLASSIFIERS
+from microdash.core.discrimination import areas_of_trials
 from microdash.core.metrics import INTERVAL_METHOD
 from microdash.core.pipeline import Pipeline, Plan, evaluate
 from microdash.core.randomness import generator, seeds
 from microdash.core.selection import CRITERIA
 from microdash.dataset import Dataset
-from microdash.errors import InputError, counted, numbered
-from microdash.studies.cohort.pipelines import criterion_of, gene_count
+from microdash.errors import InputError, counted, in_words, numbered
+from microdash.studies.cohort.pipelines import criterion_of, gene_count, gene_step
 from microdash.studies.compare.standings import Standings
 from microdash.studies.framework.options import Rare, Several
 from microdash.studies.framework.spec import (
@@ -110,7 +111,8 @@ class CandidatesStudy(DataStudy[C]):
         ):
             candidate = self.pipeline(spec.build(given, d=d), genes, selection, spec.gene_list)
             size, variant = f", {counted(gene_count(candidate), 'gene')}" if len(spec.genes) > 1 else "", ""
-            if len(spec.selection) > 1 and not self.has_fixed_genes:
+            size = size if gene_count(candidate) else ""
+            if len(spec.selection) > 1 and criterion_of(candidate) in CRITERIA:
                 variant += f", {CRITERIA[criterion_of(candidate)].title}"
             if len(spec.d) > 1 and isinstance(given, str) and hasattr(candidate.classifier, "d"):
                 variant += f", d = {d}"
@@ -121,11 +123,13 @@ class CandidatesStudy(DataStudy[C]):
         outcome = evaluate(self.candidates, self.samples, self.plan[splits])
         for records in (outcome.chosen, outcome.tuned):
             records["split"] += splits.start
-        return outcome._asdict()
+        auc = areas_of_trials(outcome.scores, outcome.calls >= 0, self.samples.y)
+        return outcome._asdict() | {"auc": auc}
 
     def standings(self, parts: list[Part]) -> Standings:
         calls = joined(parts[self.compared], "calls")
-        return Standings(self.candidates, self.series, self.samples, calls, self.spec.seed)
+        auc = joined(parts[self.compared], "auc")
+        return Standings(self.candidates, self.series, self.samples, calls, auc, self.spec.seed)
 
     def division(self) -> str:
         """How the samples were divided, for the methods paragraph."""
@@ -137,14 +141,17 @@ class CandidatesStudy(DataStudy[C]):
         text = f"{self.division()} into a learning set and a test set of {self.plan.tested.sum(1).mean():.0f}. "
         if self.has_fixed_genes:
             text += f"The {counted(len(spec.gene_list), 'gene')} were fixed in advance. "
-        else:
-            counts = " or ".join(dict.fromkeys(str(gene_count(candidate)) for candidate in self.candidates))
+        elif selected := [candidate for candidate in self.candidates if gene_step(candidate)]:
+            counts = " or ".join(dict.fromkeys(str(gene_count(candidate)) for candidate in selected))
             criteria = " or ".join(CRITERIA[selection].title for selection in spec.selection)
             text += f"In each learning set alone, the best {counts} genes were chosen by {criteria}. "
+        if own := list(dict.fromkeys(c.classifier.title for c in self.candidates if not gene_step(c))):
+            text += f"{in_words(own, most=4)} chose among all genes in each learning set. "
         titles = ", ".join(dict.fromkeys(candidate.classifier.title for candidate in self.candidates))
         text += (
-            f"These classifiers were trained and tuned on each learning set, following Dudoit, Fridlyand and "
-            f"Speed (2000): {titles}. Balanced error is the mean of the classes' pooled test errors."
+            "These classifiers were trained and tuned on each learning set, following Dudoit, Fridlyand and Speed "
+            f"(2000): {titles}. Balanced error is the mean of the classes' pooled test errors, and AUC the mean over "
+            "the test sets."
         )
         if len(self.candidates) == 1:
             return (

@@ -7,9 +7,11 @@ import numpy as np
 from microdash.core.classifiers import CLASSIFIERS
 from microdash.core.pipeline import Pipeline, Plan, trials
 from microdash.core.randomness import generator
+from microdash.core.selection.steps import BestGenes
+from microdash.studies.cohort.pipelines import gene_step
 from microdash.studies.compare.standings import Standings
 
-_FOLDS, _REPEATS = 5, 2
+_FOLDS, _REPEATS, _GENES = 5, 2, 50
 _SLIPS = 0.03  # the share of labels that are expected to be wrong
 _APART = 3  # standard deviations between two classes' scores; closer classes overlap by nature
 
@@ -39,7 +41,8 @@ def possibly_mislabelled(standings: Standings, taken_for: np.ndarray) -> np.ndar
 def _held_out_scores(standings: Standings) -> np.ndarray:
     """Of diagonal LDA on the winner's genes, since votes stop at 0 and 1 and say nothing of how far a sample lies."""
     samples = standings.samples
-    lda = Pipeline(standings.candidates[standings.winner].steps, CLASSIFIERS["dlda"]())
+    winner = standings.candidates[standings.winner]
+    lda = Pipeline(winner.steps if gene_step(winner) else (*winner.steps, BestGenes(_GENES)), CLASSIFIERS["dlda"]())
     plan = Plan.testing(samples.design.folds(_FOLDS, generator(standings.seed, "labels"), _REPEATS), standings.seed)
     if samples.held_out is not None:
         plan = replace(plan, learned=plan.learned & ~samples.held_out)

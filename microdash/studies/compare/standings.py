@@ -21,11 +21,12 @@ class Standings:
         series: dict[str, str],
         samples: Samples,
         calls: np.ndarray,
+        auc: np.ndarray,
         seed: int,
     ) -> None:
         """`calls` is indexed by split, candidate and sample, and is -1 where a sample was not tested."""
         self.candidates, self.samples, self.calls, self.seed = candidates, samples, calls, seed
-        self.series, y = series, samples.y
+        self.series, self.auc, y = series, auc, samples.y
         self.tested = calls >= 0
         wrong = self.tested & (calls != y)
         self.times, self.mistakes = self.tested.sum(0), wrong.sum(0)
@@ -103,12 +104,13 @@ class Standings:
             "mean_error": self.errors.mean(0),
             "median_error": np.median(self.errors, axis=0),
             "balanced_error": self.balanced,
+            "auc": metrics.share(np.nansum(self.auc, axis=0), (~np.isnan(self.auc)).sum(0)),
             "guessing_error": 1 - tested_by_class[np.bincount(y).argmax()] / tested_by_class.sum(),
             "winner": is_winner,
             "p_against_winner": self.p_against_winner,
             **{
                 f"reported_{name}": np.where(is_winner & (not len(self.absent)), value, np.nan)
-                for name, value in self.reported._asdict().items()
+                for name, value in zip(("error", "low", "high"), self.reported, strict=True)
             },
             "series": [self.series[candidate.title] for candidate in self.candidates],
         }

@@ -11,7 +11,7 @@ from microdash.core.classifiers.golub import WEAK_PREDICTION, GolubVote, predict
 from microdash.core.pipeline import Outcome, Values, train
 from microdash.core.similarity import most_correlated
 from microdash.core.trees.nodes import LEAF
-from microdash.studies.cohort.pipelines import gene_step
+from microdash.studies.cohort.pipelines import stage_of
 from microdash.studies.cohort.samples import Cohort
 from microdash.studies.compare.mislabelled import possibly_mislabelled
 from microdash.studies.compare.standings import Standings
@@ -70,7 +70,9 @@ class _Tables:
 
     def splits(self) -> Columns:
         errors, balanced = self.standings.errors.T, self.standings.balanced_errors.T
-        return self._long({"split": np.arange(errors.shape[1]) + 1}, error=errors, balanced_error=balanced)
+        return self._long(
+            {"split": np.arange(errors.shape[1]) + 1}, error=errors, balanced_error=balanced, auc=self.standings.auc.T
+        )
 
     def samples(self) -> Columns:
         standings = self.standings
@@ -78,7 +80,7 @@ class _Tables:
         votes[standings.tested] = self.outcome.votes
         low, median, high = _quartiles(votes, standings.times)
         columns = self._long(
-            {"sample": self.ids, "class": self.classes[self.y]},
+            {"sample": self.ids, "class": self.classes[self.y], "group": standings.samples.groups + 1},
             times_tested=standings.times,
             error_rate=standings.sample_errors,
             usual_call=np.where(standings.times > 0, self.classes[self.tally.argmax(2)], ""),
@@ -95,7 +97,7 @@ class _Tables:
     def hardest(self) -> Columns:
         standings, y, classes = self.standings, self.y, self.classes
         # Golub's rule sees samples unstandardised, so its misses also tell of an array's overall brightness.
-        alike = np.array([gene_step(candidate).passes_on == "standard" for candidate in standings.candidates])
+        alike = np.array([stage_of(candidate) == "standard" for candidate in standings.candidates])
         counted = alike if alike.any() else ~alike
         error, tally = standings.sample_errors[counted].mean(0), self.tally[counted].sum(0)
         mistaken = np.where(np.eye(len(classes), dtype=bool)[y], 0, tally)

@@ -44,10 +44,16 @@ def _as_items(value: Any, validate: Callable[[Any], Any]) -> Any:
             item.strip() for item in re.split("[\n\t]" if "\n" in value.strip() else "[,;\t]", value) if item.strip()
         ]
     is_list = hasattr(value, "__iter__") and not hasattr(value, "fit")  # a forest iterates over its trees
-    return tuple(dict.fromkeys(validate(tuple(value) if is_list else (value,))))
+    return validate(tuple(value) if is_list else () if value is None else (value,))
 
 
-Several = WrapValidator(_as_items)  # takes one value, a list, or text such as "10, 50"
+# Both take one value, a list, or text such as "10, 50". The second keeps repeats.
+Several = WrapValidator(lambda value, validate: tuple(dict.fromkeys(_as_items(value, validate))))
+InOrder = WrapValidator(_as_items)
+
+
+def splits_text(settings: type[Settings], name: str) -> bool:
+    return any(mark in (Several, InOrder) for mark in settings.model_fields[name].metadata)
 
 
 @dataclass(frozen=True)
@@ -118,8 +124,7 @@ def as_arguments(settings: Settings) -> list[str]:
             arguments.append(flag if value else f"--no-{flag[2:]}")
             continue
         items = [str(item) for item in value] if isinstance(value, tuple) else [str(value)]
-        splits_at_commas = Several in type(settings).model_fields[name].metadata
-        if splits_at_commas and not any(re.search("[,;]", item) for item in items):
+        if splits_text(type(settings), name) and not any(re.search("[,;]", item) for item in items):
             items = [",".join(items)]
         arguments += [f"{flag}={item}" for item in items]
     return arguments

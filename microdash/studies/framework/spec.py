@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, BeforeValidator, Field, PlainSerializer, PlainValidator
 
 from microdash.core.classifiers import CLASSIFIERS, Classifier
+from microdash.core.classifiers.base import ClassWeights
 from microdash.core.classifiers.foreign import Foreign
 from microdash.core.pipeline.loop import BATCH_BYTES
 from microdash.core.selection import CRITERIA
@@ -78,6 +79,13 @@ class ClassifierParameters(Settings):
     )
     trees: Annotated[int | None, Rare] = Field(
         None, ge=1, le=5000, title="Trees", description="In an ensemble. Default: 50, and 200 in a random forest."
+    )
+    class_weights: Annotated[ClassWeights | None, Rare] = Field(
+        None,
+        title="Weigh classes by",
+        description=(
+            "In trees and neighbours; 'equal' helps a rare class. Default: sizes, and equal in a random forest."
+        ),
     )
     leaf: Annotated[int | None, Rare] = Field(
         None, ge=1, title="Smallest leaf", description="Of stopped CART. Default: 6."

@@ -136,7 +136,7 @@ class DataStudy(Study[D]):
 
     def pipeline(self, classifier: Classifier, genes: int, selection: str, gene_list: tuple[str, ...]) -> Pipeline:
         genes, gene_list = self.genes_to_test(self.cohort, genes, gene_list)
-        if not gene_list and genes > len(self.cohort.gene_ids):
+        if not gene_list and not classifier.chooses_genes and genes > len(self.cohort.gene_ids):
             self.notes.append(f"There are only {counted(len(self.cohort.gene_ids), 'gene')}, so all of them were used.")
         return pipeline_for(self.cohort, classifier, genes, selection, gene_list)
 

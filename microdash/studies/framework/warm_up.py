@@ -29,6 +29,7 @@ def warm_up() -> None:
         "compare": {"label": "class", "splits": 2, "genes": 4, "classifiers": list(CLASSIFIERS), "selection": suitable},
         "verdict": {"label": "class", "splits": 2, "classifiers": "dlda", "permutations": 19},
         "search": {"label": "class", "splits": 0},
+        "signature": {"label": "class", "splits": 10, "max_genes": 3},
         "train": {"label": "class"},
         "discrete": {"samples": 20, "bins": 4, "replicates": 10},
     }

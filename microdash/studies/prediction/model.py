@@ -35,11 +35,14 @@ class Model(Storable):
     relabel: dict[str, str]  # the merges that made those classes
     gene_ids: list[str]  # of the prepared genes
     pipeline: FittedPipeline
-    threshold: float  # the least vote for a call, unless a prediction sets another
+    threshold: float  # the least probability for a call, unless a prediction sets another
     familiarity: Familiarity
     value_range: ValueRange
     roster: Roster  # of the training samples, so that they are never scored as new
     methods: str
+    panel_only: bool = False  # whether it needs no gene but those that it lists
+    positive: str | None = None
+    prevalence: list[float] | None = None  # of each class where it is used, unless a prediction sets another
 
     @property
     def preparation(self) -> Preparation:
@@ -54,19 +57,45 @@ class Model(Storable):
 
     @property
     def genes(self) -> list[str]:
-        """The ids of the genes that the rule uses."""
-        return [self.gene_ids[column] for column in self.gene_columns]
+        """The ids of the genes that the rule uses, and then of any reference genes."""
+        used = self.gene_columns.tolist()
+        references = [column for column in range(len(self.gene_ids)) if self.panel_only and column not in used]
+        return [self.gene_ids[column] for column in used + references]
+
+    @property
+    def needs(self) -> str:
+        """What must be measured, in a sentence."""
+        used, preparation = len(self.pipeline.genes), self.preparation
+        if self.panel_only and preparation.depth:
+            return (
+                f"Measure {counted(len(self.genes), 'gene')} and no other: {len(preparation.depth.columns)} of them "
+                "set each sample's level."
+            )
+        if not preparation.recipe.standardise and preparation.recipe.normalisation == "none":
+            return f"Measure {'this gene' if used == 1 else f'these {used} genes'} and no other."
+        return (
+            f"The rule scales each sample by {counted(len(self.gene_ids), 'gene')}, so those must be measured too. For "
+            "one that needs only its own genes, ask for the panel only."
+        )
+
+    def save_workbook(self, path: str | Path) -> None:
+        """An Excel file whose formulas give the probabilities. For signatures and other linear rules."""
+        from microdash.studies.signature.workbook import workbook
+
+        with replacing(Path(path)) as file:
+            file.write(workbook(self))
 
     def _title(self) -> str:
-        return f"{CLASSIFIERS[self.classifier].title} for {self.label!r} on {counted(len(self.pipeline.genes), 'gene')}"
+        title = CLASSIFIERS[self.classifier].title if self.classifier in CLASSIFIERS else "Signature"
+        return f"{title} for {self.label!r} on {counted(len(self.pipeline.genes), 'gene')}"
 
     def __repr__(self) -> str:
         return f"<Model: {self._title()}>"
 
     def _repr_html_(self) -> str:
-        calls = f"It calls {listing(self.classes, 50)}, and makes no call under a vote of {self.threshold:g}."
+        calls = f"It calls {listing(self.classes, 50)}, and makes no call under a probability of {self.threshold:g}."
         genes = pd.DataFrame({"gene": self.genes}, index=range(1, len(self.genes) + 1))
-        return as_html(self._title(), [self.methods, calls], genes)
+        return as_html(self._title(), [self.methods, self.needs, calls], genes)
 
     def save(self, path: str | Path) -> None:
         """`md.load_model` reads the file."""

@@ -22,7 +22,7 @@ def packed(value: Any, arrays: dict[str, np.ndarray]) -> dict[str, Any]:
     if isinstance(value, tuple):
         return {"parts": [packed(part, arrays) for part in value]}
     if isinstance(value, Storable):
-        names = [field.name for field in fields(value)]  # type: ignore[arg-type]
+        names = [field.name for field in fields(value) if field.compare]  # type: ignore[arg-type]
         return {"kind": value.kind, "fields": {name: packed(getattr(value, name), arrays) for name in names}}
     return {"plain": value.item() if isinstance(value, np.generic) else value}
 

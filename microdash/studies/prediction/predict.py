@@ -12,12 +12,14 @@ from microdash.dataset import Dataset
 from microdash.errors import InputError, counted, listing
 from microdash.recipe import SCALES
 from microdash.settings import Settings
+from microdash.studies.framework.options import as_arguments
 from microdash.studies.framework.result import Result
 from microdash.studies.prediction.model import MODEL_FILE, Model
+from microdash.studies.prediction.prevalence import ABOUT_PREVALENCE, Prevalence, prevalences
 from microdash.studies.prediction.scoring import scored_against_labels
 
 NO_CALL = "no call"
-ABOUT_THRESHOLD = "A sample whose best class gets less has no call."
+ABOUT_THRESHOLD = "A sample whose best class is less probable has no call."
 _MOST_MISSING = 0.1
 
 
@@ -26,16 +28,19 @@ class PredictSpec(Settings):
         None,
         ge=0,
         le=1,
-        title="Least vote",
+        title="Least probability",
         description=f"{ABOUT_THRESHOLD} Default: the one that the model was trained with.",
     )
+    prevalence: Prevalence = Field((), title="Prevalence", description=ABOUT_PREVALENCE)
 
 
 def predict(model: Model, data: Dataset, spec: PredictSpec) -> Result:
     if not isinstance(model, Model) or not isinstance(data, Dataset):
         raise InputError("Prediction takes a model from md.train or md.load_model, then a data set.")
     threshold = model.threshold if spec.threshold is None else spec.threshold
-    tables, answer, notes = call_samples(model, data, threshold)
+    tables, answer, notes = call_samples(
+        model, data, threshold, prevalences(spec.prevalence, model.classes, model.positive) or model.prevalence
+    )
     facts = {"name": data.name, "label": model.label, "classes": dict.fromkeys(model.classes)}
     facts["values"] = SCALES[model.preparation.recipe.scale]
     return Result(
@@ -43,20 +48,28 @@ def predict(model: Model, data: Dataset, spec: PredictSpec) -> Result:
         tables,
         answer,
         model.methods,
-        {"threshold": threshold},
-        predict_command(data, threshold),
+        spec.model_dump(mode="json") | {"threshold": threshold},
+        predict_command(data, threshold, spec.prevalence),
         facts,
         notes,
     )
 
 
-def predict_command(data: Dataset, threshold: float) -> str:
+def predict_command(data: Dataset, threshold: float, prevalence: tuple[float, ...] = ()) -> str:
     source = data.reading.arguments or ["MATRIX"]
-    return shlex.join(["microdash", "predict", MODEL_FILE, *source, f"--threshold={threshold}"])
+    return shlex.join(
+        [
+            "microdash",
+            "predict",
+            MODEL_FILE,
+            *source,
+            *as_arguments(PredictSpec(threshold=threshold, prevalence=prevalence)),
+        ]
+    )
 
 
 def call_samples(
-    model: Model, data: Dataset, threshold: float, rows: np.ndarray | None = None
+    model: Model, data: Dataset, threshold: float, prevalence: list[float] | None, rows: np.ndarray | None = None
 ) -> tuple[dict[str, pd.DataFrame], str, list[str]]:
     """Tables, the answer and notes."""
     rows = np.arange(len(data.values)) if rows is None else rows
@@ -67,10 +80,12 @@ def call_samples(
     raw = data.values[np.ix_(rows, columns)]
     raw[:, columns < 0] = np.nan
     recipe, fitted = model.preparation.recipe, model.pipeline
-    missing = np.isnan(raw).mean(1)
+    missing = np.isnan(raw[:, columns >= 0]).mean(1)
     if (missing == 1).any():
         raise InputError(f"The samples {listing(np.array(ids)[missing == 1])} have no values. Exclude them.")
-    if difference := model.value_range.difference(ValueRange.of(raw), recipe.scale):
+    # The range was taken over all of the model's genes, so it says nothing of a small part of them.
+    is_comparable = (columns >= 0).mean() >= 1 - _MOST_MISSING
+    if is_comparable and (difference := model.value_range.difference(ValueRange.of(raw), recipe.scale)):
         raise InputError(
             f"The new data are on another scale: {difference}. Give values processed as the training data were."
         )
@@ -80,11 +95,23 @@ def call_samples(
     del raw
     scores = fitted.rule.scores(fitted.inputs(values, start=1))
     shares, best, classes = fitted.rule.shares(scores).clip(0, 1), scores.argmax(1), np.array(model.classes, object)
-    votes, distances = shares.max(1), model.familiarity.distances(values)
+    votes, distances, probabilities = shares.max(1), model.familiarity.distances(values), np.full(shares.shape, np.nan)
+    if fitted.calibration:
+        probabilities = fitted.calibration.probabilities(fitted.rule.evidence(scores), np.array(prevalence or 1.0))
+        best = probabilities.argmax(1) if prevalence else best
+    elif prevalence:
+        raise InputError(
+            "This model is from before probabilities were calibrated. Train it again to give a prevalence."
+        )
+    notes.append(_about_probabilities(model, prevalence))
+    votes, probability = (own[np.arange(len(best)), best] for own in (shares, probabilities))
     calls = pd.DataFrame(
         {
             "sample": ids,
-            "call": np.where(votes >= threshold - 1e-9, classes[best], NO_CALL),
+            "call": np.where(
+                (probability if fitted.calibration else votes) >= threshold - 1e-9, classes[best], NO_CALL
+            ),
+            "probability": probability,
             "vote": votes,
             "best_class": classes[best],
             "distance": distances,
@@ -101,6 +128,7 @@ def call_samples(
                 "sample": calls["sample"].to_numpy().repeat(len(classes)),
                 "class": np.tile(classes, len(ids)),
                 "vote": shares.ravel(),
+                "probability": probabilities.ravel(),
             }
         ),
     }
@@ -112,6 +140,15 @@ def call_samples(
         answer += f" {unlike} {'is' if unlike == 1 else 'are'} unlike the training data; treat those calls with care."
     summary, sentence, about_scores = scored_against_labels(model, data, rows, calls)
     return tables | summary, answer + sentence, notes + about_scores
+
+
+def _about_probabilities(model: Model, prevalence: list[float] | None) -> str:
+    if not model.pipeline.calibration:
+        return "This model has votes and no probabilities, so the threshold is on its vote. Train it again for those."
+    if not prevalence:
+        return "Probabilities take all classes as equally common. Give a prevalence where they are not."
+    shares = ", ".join(f"{100 * share:.3g}% {name}" for name, share in zip(model.classes, prevalence, strict=True))
+    return f"Probabilities and calls are for a population of {shares}."
 
 
 def _match_genes(model: Model, data: Dataset) -> tuple[np.ndarray, list[str]]:
@@ -127,15 +164,23 @@ def _match_genes(model: Model, data: Dataset) -> tuple[np.ndarray, list[str]]:
         )
     columns = _with_occurrence(offered).get_indexer(_with_occurrence(wanted))
     absent = columns < 0
-    if lacking := [model.gene_ids[gene] for gene in model.gene_columns if absent[gene]]:
+    if lacking := [
+        model.gene_ids[gene]
+        for gene in (range(len(absent)) if model.panel_only else model.gene_columns)
+        if absent[gene]
+    ]:
         raise InputError(
             f"The new data lack {len(lacking)} of the model's {len(model.genes)} genes: {listing(lacking)}. "
             f"Genes match by id, and the new ids look like {listing(offered[:3])}."
         )
+    recipe = model.preparation.recipe
+    if not recipe.standardise and recipe.normalisation == "none":
+        return columns, []  # the other genes play no part in the call
     if absent.mean() > _MOST_MISSING:
         raise InputError(
             f"The new data lack {absent.sum():,} of the {len(wanted):,} genes that the model prepares samples with "
-            f"({listing(wanted[absent], 3)}). At most a tenth may be missing."
+            f"({listing(wanted[absent], 3)}). At most a tenth may be missing; a model trained for the panel only "
+            "needs none of them."
         )
     return columns, [f"{counted(int(absent.sum()), 'absent gene')} took the training mean."] * bool(absent.any())
 

@@ -26,6 +26,7 @@ from microdash.studies.verdict import answers, confounding
 from microdash.studies.verdict.technical import technical_table
 
 _SPLITS = 50  # for each of the side questions
+_CALLS_A_SIZE = 2000  # of the learning curve; large learning sets leave few to test, and need more draws
 _SHUFFLES, _SPLITS_A_SHUFFLE = 20, 5
 _ASSOCIATION_PERMUTATIONS = 999
 
@@ -71,7 +72,7 @@ class Verdict(CandidatesStudy[VerdictSpec]):
             "shortcut": self.add_chunks(self._shortcut, 1 + _SHUFFLES, 2 * each * _SPLITS_A_SHUFFLE),
         }
         sizes = learning_sizes(self.design)
-        draws = np.where(sizes > 0.7 * len(self.design.y), 2 * _SPLITS, _SPLITS)  # large sets leave few to test
+        draws = (_CALLS_A_SIZE // (len(self.design.y) - sizes)).clip(25, 400)
         self.curve = LearningCurves(self, [self.tested], self.samples, sizes, draws, spec.stratified)
 
     def _labels(self, purpose: str, replicates: range) -> list[tuple[Design, int]]:
@@ -129,7 +130,7 @@ class Verdict(CandidatesStudy[VerdictSpec]):
         summary = {
             "winner": standings.candidates[standings.winner].title,
             "candidates": len(standings.candidates),
-            "balanced_error": standings.reported.error,
+            "balanced_error": standings.reported.value,
             "interval_low": standings.reported.low,
             "interval_high": standings.reported.high,
             "uncorrected_error": standings.pooled[standings.winner],

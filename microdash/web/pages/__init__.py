@@ -9,10 +9,12 @@ from microdash.web.pages.genes import GenesPage
 from microdash.web.pages.pairs import PairsPage
 from microdash.web.pages.predict import PredictPage
 from microdash.web.pages.runs import RunsPage
+from microdash.web.pages.signature import SignaturePage
 from microdash.web.pages.simulations import SimulationsPage
 from microdash.web.pages.verdict import VerdictPage
 
 _ORDER = (DataPage, CorrelationsPage, GenesPage, ComparePage, SamplesPage, VerdictPage)
 PAGES: dict[str, type[Page]] = {
-    page.path: page for page in (*_ORDER, PairsPage, EstimatorsPage, PredictPage, SimulationsPage, RunsPage)
+    page.path: page
+    for page in (*_ORDER, SignaturePage, PredictPage, PairsPage, EstimatorsPage, SimulationsPage, RunsPage)
 }

@@ -7,9 +7,12 @@ import pandas as pd
 from microdash.figures import comparison, samples
 from microdash.figures.blocks import Table, View
 from microdash.studies.framework.result import Result
+from microdash.studies.framework.spec import TrainingSpec
+from microdash.studies.prediction.train import TrainSpec
 from microdash.web import controls
 from microdash.web.rendering import row
 from microdash.web.study_page import StudyPage
+from microdash.workspace.runs import Run
 
 
 class ComparePage(StudyPage):
@@ -21,6 +24,20 @@ class ComparePage(StudyPage):
 
     def views(self) -> list[View]:
         return comparison.VIEWS
+
+    def tools(self, run: Run, result: Result) -> list[Any]:
+        return [controls.button("Train the winner", "train_winner", run.id), *super().tools(run, result)]
+
+    def on_train_winner(self, id: str) -> str:
+        """With the settings that it won with, on the data set as it is set up now."""
+        visit, runs = self.visit, self.visit.workspace.runs
+        compared, best = runs.get(id).request.spec, runs.result(id)["summary"].query("winner").iloc[0]
+        settings = {name: value for name, value in compared.items() if name in TrainingSpec.model_fields}
+        settings |= {"classifier": best["classifier"], "genes": int(best["genes"]) or 50}
+        settings |= {"selection": best["selection"]} if best["selection"] in compared["selection"] else {}
+        spec = TrainSpec(**settings | ({"d": best["d"]} if best["d"] else {}))
+        source = visit.chosen, visit.chosen.setup.changed(label=spec.label)
+        return visit.to("predict", run=visit.workspace.submit("train", spec.model_dump(mode="json"), source))
 
 
 class SamplesPage(ComparePage):

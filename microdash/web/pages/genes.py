@@ -9,7 +9,10 @@ from microdash.core.selection import CRITERIA
 from microdash.errors import counted
 from microdash.figures import distributions, heatmaps
 from microdash.figures.blocks import Plot, Table
+from microdash.figures.volcano import volcano
 from microdash.studies import genes
+from microdash.studies.cohort.classes import positive_among
+from microdash.studies.gene_table import about_changes, genes_answer, is_paired
 from microdash.web import controls
 from microdash.web.gene_choice import FOR_LOOKING, GeneChoice
 from microdash.web.rendering import lead, row, tabs
@@ -32,7 +35,7 @@ class GenesPage(GeneChoice):
         )
         steady = int((table["share_chosen"] >= 0.9).sum())
         answer = (
-            f"{table['gene'].iloc[0]} ranks first. Of the best {self.count}, "
+            f"{genes_answer(table)} Of the best {self.count}, "
             f"{steady or 'none'} {'is' if steady == 1 else 'are'} chosen in at least nine of ten splits."
         )
         best, found = table.index[: min(self.count, _QUARTILES_SHOWN)], table
@@ -46,6 +49,7 @@ class GenesPage(GeneChoice):
             f"Click a gene to see it by class. Chosen in splits: how often it is among the best {self.count} of a "
             f"learning set, in {splits} splits."
         )
+        design, positive = cohort.samples(None)[0].design, positive_among(classes, cohort.sizes, None)
         return [
             answer,
             Plot(
@@ -63,6 +67,7 @@ class GenesPage(GeneChoice):
                 True,
                 picks="rank",
             ),
+            volcano(table, classes, about_changes(classes, positive, is_paired(design))),
             row(
                 controls.text(
                     "find",

@@ -12,7 +12,7 @@ _OWN = "unlabelled"
 
 
 class PredictPage(StudyPage):
-    path, title, section, kind = "predict", "Predict", "Go further", "train"
+    path, title, section, kind = "predict", "Predict", "Use", "train"
     invitation = (
         "Train a classifier on all labelled samples, and call this data set's unlabelled ones or those of another. "
         "To call a new file, upload it on the Data page first."

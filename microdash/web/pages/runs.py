@@ -20,6 +20,7 @@ _PAGE_OF = {
     "verdict": "verdict",
     "estimate": "estimators",
     "search": "pairs",
+    "signature": "signature",
     "train": "predict",
 }
 

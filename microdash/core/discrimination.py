@@ -1,0 +1,103 @@
+"""How well scores rank the samples: the area under the ROC curve, and the curves themselves."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from microdash.core.kernels.compiling import kernel
+from microdash.core.metrics import OVERLAP, Interval, effective_size, share, wilson_interval
+from microdash.core.resampling import Design
+
+_Z = 1.959964
+_BOOTSTRAPS = 300
+RATES = np.linspace(0, 1, 101)
+
+
+@kernel
+def placements(scores: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """For each sample and each class k: the share of the samples on the other side of "k or not" that it is ranked
+    rightly against. A tie counts half, and NaN stands where a side is empty. Either side's mean is that class's AUC.
+    """
+    samples, classes = scores.shape
+    placed, margins = np.full((samples, classes), np.nan), np.empty(samples)
+    for k in range(classes):
+        for i in range(samples):
+            rival = -np.inf
+            for other in range(classes):
+                rival = max(rival, scores[i, other]) if other != k else rival
+            margins[i] = scores[i, k] - rival
+        own = np.count_nonzero(y == k)
+        for i in range(samples if 0 < own < samples else 0):
+            sign, right = 1.0 if y[i] == k else -1.0, 0.0
+            for j in range(samples):
+                is_across = (y[j] == k) != (y[i] == k)
+                right += is_across * ((sign * margins[i] > sign * margins[j]) + 0.5 * (margins[i] == margins[j]))
+            placed[i, k] = right / (samples - own if y[i] == k else own)
+    return placed
+
+
+@kernel
+def area(scores: np.ndarray, y: np.ndarray) -> float:
+    """With more than two classes, the mean of each against the rest. NaN unless all are there."""
+    placed, sizes, total = placements(scores, y), np.bincount(y, minlength=scores.shape[1]), 0.0
+    for i in range(len(y)):
+        total += placed[i, y[i]] / sizes[y[i]]
+    return total / len(sizes) if sizes.all() else np.nan
+
+
+@kernel
+def areas_of_trials(scores: np.ndarray, tested: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """Indexed by split and pipeline, from an `Outcome`'s scores and its mask of calls."""
+    areas, start = np.empty(tested.shape[:2]), 0
+    for split in range(tested.shape[0]):
+        own = y[tested[split, 0]]
+        for pipeline in range(tested.shape[1]):
+            areas[split, pipeline] = area(scores[start : start + len(own)].astype(np.float64), own)
+            start += len(own)
+    return areas
+
+
+class Area(NamedTuple):
+    value: float
+    influences: np.ndarray  # of each independent unit; their squares sum to DeLong's variance
+
+    @classmethod
+    def of(cls, placed: np.ndarray, design: Design) -> "Area":
+        """From each sample's mean placements over the splits that tested it."""
+        areas, influences = [], np.zeros(len(design.y))
+        for k, own in enumerate(placed.T):
+            sides = [side & ~np.isnan(own) for side in (design.y == k, design.y != k)]
+            areas.append(own[sides[0]].mean())
+            for side in sides:
+                size = int(side.sum())
+                influences[side] += (own[side] - own[side].mean()) / math.sqrt(size * max(size - 1, 1))
+        return cls(float(np.mean(areas)), np.bincount(design.unit, influences) / placed.shape[1])
+
+    def interval(self, design: Design) -> Interval:
+        """Wilson's, for as many samples as would give its variance; at most half again as many as there are."""
+        variance, most = OVERLAP * (self.influences**2).sum(), 1.5 * effective_size(design)
+        size = min(self.value * (1 - self.value) / variance, most) if variance > 1e-12 else most
+        return Interval(self.value, *wilson_interval(self.value, max(size, 1)))
+
+    def gain_over(self, other: "Area") -> Interval:
+        gain, reach = (
+            self.value - other.value,
+            _Z * math.sqrt(OVERLAP * ((self.influences - other.influences) ** 2).sum()),
+        )
+        return Interval(gain, gain - reach, gain + reach)
+
+
+def roc_band(scores: np.ndarray, samples: np.ndarray, is_positive: np.ndarray, design: Design) -> np.ndarray:
+    """Sensitivity at each of RATES of false positives, with its 95% band: three rows.
+
+    The calls of all splits are pooled, and `samples` says whose each is. The band is from a bootstrap of the units.
+    """
+    order = np.argsort(-scores, kind="stable")
+    ends = np.flatnonzero(np.diff(scores[order], append=-np.inf))
+    samples, is_positive, curves = samples[order], is_positive[order], []
+    for drawn in [np.ones(len(design.y)), *design.stratified_bootstrap(_BOOTSTRAPS, np.random.default_rng(0))]:
+        hits, alarms = (np.append(0, (drawn[samples] * side).cumsum()[ends]) for side in (is_positive, ~is_positive))
+        curves.append(np.interp(RATES * alarms[-1] + 1e-9, alarms, share(hits, hits[-1])))
+    limits = curves[0] + math.sqrt(OVERLAP) * (np.nanquantile(curves[1:], [0.025, 0.975], axis=0) - curves[0])
+    return np.vstack([curves[0], limits.clip(0, 1)])

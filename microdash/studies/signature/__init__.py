@@ -1,0 +1,1 @@
+"""Which few genes to measure, how to combine them, and how good that test is."""

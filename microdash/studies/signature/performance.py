@@ -1,0 +1,117 @@
+"""From the calls on all test sets to what a journal asks for."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from microdash.core import metrics
+from microdash.core.calibration import brier_losses, equal_weights
+from microdash.core.discrimination import RATES, Area, roc_band
+from microdash.core.resampling import Design
+
+INPUTS = ("genes", "clinical", "both")
+_BINS = 10
+
+
+class Performance:
+    def __init__(
+        self,
+        found: dict[str, np.ndarray],
+        design: Design,
+        classes: list[str],
+        positive: int,
+        prevalence: list[float] | None,
+    ) -> None:
+        """`found` holds the arrays of all splits, one below the other."""
+        self.found, self.design, self.classes, self.positive = found, design, classes, positive
+        self.samples = found["samples"]
+        self.y, self.times = design.y[self.samples], np.bincount(self.samples, minlength=len(design.y))
+        self.prevalence = np.array(prevalence or np.bincount(design.y) / len(design.y))
+        self.areas = [Area.of(self._by_sample(own), design) for own in found["placements"].swapaxes(0, 1)]
+
+    def _by_sample(self, values: np.ndarray) -> np.ndarray:
+        """The mean of each column over a sample's tests."""
+        sums = np.array([np.bincount(self.samples, column, len(self.times)) for column in values.T])
+        return metrics.share(sums, self.times).T
+
+    def tables(self, sizes: np.ndarray, methods: list[str]) -> dict[str, pd.DataFrame]:
+        method, genes = self.found["choices"].T
+        by_size = self.found["by_size"]
+        tables = {
+            "summary": pd.DataFrame([self._summary(place) for place in range(len(self.areas))]),
+            "classes": pd.DataFrame(
+                [{"class": name, **self._against_rest(0, k)} for k, name in enumerate(self.classes)]
+            ),
+            "sizes": pd.DataFrame({"genes": sizes[: by_size.shape[1]], "auc": np.nanmean(by_size, axis=0)}),
+            "choices": pd.DataFrame(
+                {"split": np.arange(len(method)) + 1, "method": np.array(methods, object)[method], "genes": genes}
+            ),
+            "roc": pd.concat(map(self._roc, range(len(self.areas))), ignore_index=True),
+            "calibration": self._calibration(),
+            "precision": self._precision(),
+        }
+        if len(self.areas) > 1:
+            tables["gain"] = pd.DataFrame(
+                [self.areas[2].gain_over(self.areas[1])], columns=["auc_gain", "gain_low", "gain_high"]
+            )
+        return tables
+
+    def _summary(self, place: int) -> dict[str, Any]:
+        calls, weights = self.found["calls"][:, place], equal_weights(self.y)
+        auc, low, high = self.areas[place].interval(self.design)
+        return {
+            "inputs": INPUTS[place],
+            "auc": auc,
+            "auc_low": low,
+            "auc_high": high,
+            "balanced_error": weights @ (calls != self.y),
+            "brier": weights @ brier_losses(self.found["probabilities"][:, place], self.y),
+            **self._against_rest(place, self.positive),
+            "prevalence": self.prevalence[self.positive],
+        }
+
+    def _against_rest(self, place: int, k: int) -> dict[str, float]:
+        is_called, is_own = self.found["calls"][:, place] == k, self.y == k
+        weights = self.prevalence[self.y] / np.bincount(self.y)[self.y]
+        figures: dict[str, float] = {}
+        for name, side, right in (("sensitivity", is_own, is_called), ("specificity", ~is_own, ~is_called)):
+            rate, units = float(right[side].mean()), len(set(self.design.unit[self.samples[side]].tolist()))
+            figures |= dict(
+                zip((name, f"{name}_low", f"{name}_high"), (rate, *metrics.wilson_interval(rate, units)), strict=True)
+            )
+        return figures | {
+            "positive_predictive_value": float(metrics.share(weights @ (is_called & is_own), weights @ is_called)),
+            "negative_predictive_value": float(metrics.share(weights @ (~is_called & ~is_own), weights @ ~is_called)),
+        }
+
+    def _roc(self, place: int) -> pd.DataFrame:
+        band = roc_band(
+            self.found["probabilities"][:, place, self.positive], self.samples, self.y == self.positive, self.design
+        )
+        columns = dict(zip(("sensitivity", "sensitivity_low", "sensitivity_high"), band, strict=True))
+        return pd.DataFrame({"inputs": INPUTS[place], "specificity": 1 - RATES, **columns})
+
+    def _calibration(self) -> pd.DataFrame:
+        """With two classes, of the positive one's probability; with more, of every class's."""
+        probabilities, came_true = self.found["probabilities"][:, 0], np.eye(len(self.classes))[self.y]
+        columns = [self.positive] if len(self.classes) == 2 else slice(None)
+        said, came_true = probabilities[:, columns], came_true[:, columns]
+        weights = np.broadcast_to(equal_weights(self.y)[:, None], said.shape).ravel()
+        bins = (said.ravel() * _BINS).astype(int).clip(max=_BINS - 1)
+        totals, of_said, of_true = (np.bincount(bins, weights * own) for own in (1, said.ravel(), came_true.ravel()))
+        used = totals > 0
+        return pd.DataFrame(
+            {
+                "probability": of_said[used] / totals[used],
+                "share_true": of_true[used] / totals[used],
+                "share_of_calls": totals[used] / totals.sum(),
+            }
+        )
+
+    def _precision(self) -> pd.DataFrame:
+        """At the prevalence, as the cut-off falls."""
+        false, true = metrics.roc_curve(self.found["probabilities"][:, 0, self.positive], self.y == self.positive)
+        some = np.unique(np.searchsorted(true, RATES[1:] - 1e-9))
+        hits, alarms = true[some] * self.prevalence[self.positive], false[some] * (1 - self.prevalence[self.positive])
+        return pd.DataFrame({"recall": true[some], "precision": hits / (hits + alarms)})

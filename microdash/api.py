@@ -1,9 +1,7 @@
 """The Python interface. Each function's settings are the fields of a spec, which `help()` lists."""
 
-import os
 import warnings
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -14,7 +12,7 @@ from microdash.dataset import Dataset as Dataset
 from microdash.errors import InputError as InputError
 from microdash.io.examples import example as example
 from microdash.recipe import Recipe as Recipe
-from microdash.studies.cohort.loading import ready
+from microdash.studies.cohort.loading import File, read_ready
 from microdash.studies.compare.study import CompareSpec
 from microdash.studies.estimate import EstimateSpec
 from microdash.studies.framework.options import described, takes
@@ -33,18 +31,13 @@ from microdash.studies.signature.study import SignatureSpec
 from microdash.studies.simulations.base import simulations
 from microdash.studies.verdict.study import VerdictSpec
 
-File = str | os.PathLike[str]
-
 
 @takes(io.ReadOptions)
 def read(
     matrix: File | Sequence[File], samples: File | pd.DataFrame | None = None, genes: File | None = None, **options: Any
 ) -> Dataset:
     """Read a matrix, or one file for each sample. A sample sheet and a gene table are joined to it by id."""
-    data = io.read(matrix, samples, genes, **options)
-    files = [matrix] if isinstance(matrix, str | os.PathLike) else matrix
-    sheet, table = (Path(file).name if isinstance(file, str | os.PathLike) else None for file in (samples, genes))
-    return ready(data, [Path(file).name for file in files], sheet, table, io.ReadOptions(**options))
+    return read_ready(matrix, samples, genes, **options)
 
 
 def _study(kind: str, /, *data: Dataset, jobs: Any = None, scheduler: Any = None, **settings: Any) -> Result:

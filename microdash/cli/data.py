@@ -4,14 +4,14 @@ import argparse
 import json
 from pathlib import Path
 
-from microdash import api
 from microdash.cli.flags import add_flags, given_values
 from microdash.core.prepare import propose_recipe
 from microdash.dataset import Dataset, Setup
 from microdash.errors import InputError
 from microdash.io import ReadOptions
-from microdash.io.examples import catalogue
+from microdash.io.examples import catalogue, example
 from microdash.recipe import Recipe
+from microdash.studies.cohort.loading import read_ready
 
 
 def add_data_flags(parser: argparse.ArgumentParser, optional: bool = False, prepared_here: bool = True) -> None:
@@ -35,9 +35,9 @@ def load(given: argparse.Namespace) -> Dataset:
     if len(given.data) == 1 and first in catalogue() and not Path(first).is_file():
         if given.samples:
             raise InputError(f"The example '{first}' has its own sample sheet. Leave --samples out.")
-        data = api.example(first)
+        data = example(first)
     else:
-        data = api.read(given.data, given.samples, given.gene_table, **given_values(given, ReadOptions))
+        data = read_ready(given.data, given.samples, given.gene_table, **given_values(given, ReadOptions))
     if "setup" in given:
         data = _set_up(data, given)
     return data.with_setup(exclude=[*data.setup.exclude, *given.exclude])

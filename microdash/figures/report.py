@@ -43,7 +43,7 @@ _PAGE = """<!doctype html>
 <html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="{policy}"><link rel="icon" href="data:,">
 <title>{title}</title><style>{style}</style></head>
-<body class="report"><h1>{title}</h1><p class="lead">{answer}</p><p class="caption">{basis}</p>{notes}
+<body class="report"><h1>{title}</h1><p class="lead">{answer}</p><p class="caption basis">{basis}</p>{notes}
 <div class="blocks">{blocks}</div>
 <h2>Methods</h2><p>{methods}</p>
 <h2>To repeat this</h2><pre>{command}</pre><p class="caption">{versions}</p>

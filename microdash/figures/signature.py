@@ -36,7 +36,7 @@ def _performance(result: Result, focus: Focus) -> list[Block]:
     points["marker"]["size"] = (5 + 30 * bins["share_of_calls"] ** 0.5).to_numpy()
     recalls = line(precision["recall"], precision["precision"], "", ACCENT, mode="lines", showlegend=False)
     by_chance = line([0, 1], [own["prevalence"]] * 2, "", theme.MUTED, "dot", mode="lines", showlegend=False)
-    table = {"inputs": summary["inputs"].map(_INPUTS), "auc": _with_interval(summary, "auc", ".2f")}
+    table = {"inputs": summary["inputs"].map(_INPUTS), "auc": _with_interval(summary, "auc", ".3f")}
     table |= dict(summary[["balanced_error", "brier"]].items()) | (_rates(summary) if two else {})
     about = (
         f"On samples that the choice of genes, size and cut-off did not see, with 95% intervals. Predictive values are "

@@ -8,7 +8,7 @@ from microdash.figures.blocks import Block, Focus, Plot, Table, View
 from microdash.studies.framework.result import Result
 from microdash.studies.gene_table import FDR
 
-_MOST_DOTS = 3000
+_MOST_DOTS = 2000
 
 
 def volcano(table: pd.DataFrame, classes: list[str], about: str) -> Plot:

@@ -8,6 +8,7 @@ from typing import Any
 
 import numba
 import platformdirs
+from numba.core.compiler_lock import global_compiler_lock
 
 
 def _cache_folder() -> Path:
@@ -40,9 +41,21 @@ def inner_kernel(function: Callable[..., Any]) -> Any:
 
 def _compiled(function: Callable[..., Any], liberties: set[str], **options: Any) -> Any:
     compiled = numba.njit(function, nogil=True, error_model="numpy", fastmath=liberties, **options)
+
+    def compile_with_cache(signature: Any) -> Any:
+        # Setting the cache up touches the disk, so it waits until a kernel is needed. Most commands need few.
+        with global_compiler_lock:
+            if vars(compiled).pop("compile", None):
+                _enable_cache(compiled)
+            return compiled.compile(signature)
+
+    vars(compiled)["compile"] = compile_with_cache
+    return compiled
+
+
+def _enable_cache(compiled: Any) -> None:
     config: Any = numba.config
     theirs, config.CACHE_DIR = config.CACHE_DIR, str(CACHE_FOLDER)
     with suppress(RuntimeError):  # no writable folder: compile in each process
         compiled.enable_caching()
     config.CACHE_DIR = theirs
-    return compiled

@@ -179,7 +179,8 @@ class Cohort:
     def values_phrase(self) -> str:
         """How the values were taken, in a few words."""
         recipe, depth = self.preparation.recipe, self.preparation.depth
-        done = {"normalised for depth": recipe.normalisation != "none", "thinned to equal depth": depth and depth.cap}
+        normalised = "normalised for depth" if recipe.scale == "counts" else "normalised"
+        done = {normalised: recipe.normalisation != "none", "thinned to equal depth": depth and depth.cap}
         return ", ".join([SCALES[recipe.scale], *(text for text, holds in done.items() if holds)])
 
     def facts(self) -> dict[str, Any]:

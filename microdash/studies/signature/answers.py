@@ -13,13 +13,16 @@ def finds_signal(tables: dict[str, pd.DataFrame]) -> bool:
 
 def headline(tables: dict[str, pd.DataFrame], model: Model, covariates: tuple[str, ...], wanted: float | None) -> str:
     panel = f"A panel of {counted(len(model.genes), 'gene')}"
-    task = f"finds {model.positive}" if len(model.classes) == 2 else f"tells the {len(model.classes)} classes apart"
+    task = f"finds '{model.positive}'" if len(model.classes) == 2 else f"tells the {len(model.classes)} classes apart"
     if "summary" not in tables:
         return (
             f"{panel} was fitted, and not tested. Noise alone would give a panel too, so run splits before you use it."
         )
     own = tables["summary"].iloc[0]
-    auc = f"an AUC of {own['auc']:.2f} (95% interval {own['auc_low']:.2f} to {own['auc_high']:.2f})"
+    auc = (
+        f"an AUC of {own['auc']:.{3 if own['auc'] > 0.98 else 2}f} (95% interval {own['auc_low']:.2f} to "
+        f"{own['auc_high']:.2f})"
+    )
     if not finds_signal(tables):
         text = (
             f"No panel is shown to work: panels chosen this way have {auc}, which includes guessing. Do not use the "

@@ -7,7 +7,7 @@ import pandas as pd
 
 from microdash.core.classifiers.rules import LinearRule
 from microdash.core.panels.pairs import PairsRule
-from microdash.errors import InputError
+from microdash.errors import InputError, in_words
 from microdash.recipe import SCALES
 from microdash.studies.cohort.samples import Cohort
 from microdash.studies.prediction.model import Model
@@ -105,10 +105,10 @@ def rule_table(model: Model, positive: int) -> pd.DataFrame:
     elif recipe.normalisation == "total":
         steps.append(f"Divide by the total of {len(model.gene_ids):,} genes.")
     if recipe.scale != "logs":
-        changes = [f"multiply by {preparation.unit:.6g}"] * (recipe.normalisation != "none") + [
-            f"add {preparation.offset:.6g}"
-        ] * bool(preparation.offset)
-        steps.append(f"Then {', '.join([*changes, f'take log{recipe.base:g}'])}.")
+        changes = [f"multiply by {preparation.unit:.6g}"] * (
+            preparation.unit != 1 and recipe.normalisation != "none"
+        ) + [f"add {preparation.offset:.6g}"] * bool(preparation.offset)
+        steps.append(f"Then {in_words([*changes, f'take log{recipe.base:g}'])}.")
     if recipe.standardise:
         steps.append(
             f"Subtract the sample's mean, and divide by its standard deviation, over {len(model.gene_ids):,} genes."

@@ -31,7 +31,7 @@ S = TypeVar("S", bound=Spec)
 D = TypeVar("D", bound=DataSpec)
 
 STUDIES: Registry[type["Study[Any]"]] = Registry("study", "microdash.studies")
-CHUNK_SECONDS = 0.008  # short, so that threads finish together
+CHUNK_SECONDS = 0.008
 MOST_CHUNKS = 1000
 _SMALL_FIT = 30_000  # samples times genes: up to here, NumPy's calls are shorter than waking a thread takes
 
@@ -68,9 +68,13 @@ class Study(Generic[S]):
         """Each calls `work(*arguments, some_replicates)`. Returns where their parts will be."""
         # Every chunk reads the whole matrix once, which must stay a small share of its time.
         seconds = max(CHUNK_SECONDS, 1.2e-8 * self.cohort_used.values.matrix.size if self.cohort_used else 0)
-        size, first = max(int(seconds / seconds_each), -(-replicates // MOST_CHUNKS), 1), len(self.chunks)
-        starts = range(0, replicates, size)
-        self.chunks += [partial(work, *arguments, range(start, min(start + size, replicates))) for start in starts]
+        usual, least = int(seconds / seconds_each), max(-(-replicates // MOST_CHUNKS), 1)
+        first, start = len(self.chunks), 0
+        while start < replicates:
+            # Long chunks waste less, and short ones at the end let the threads finish together.
+            size = max(min((replicates - start) // 3, 4 * usual), usual // 2, least)
+            self.chunks.append(partial(work, *arguments, range(start, min(start + size, replicates))))
+            start += size
         return slice(first, len(self.chunks))
 
     def genes_to_test(self, cohort: Cohort, genes: int, gene_list: tuple[str, ...]) -> tuple[int, tuple[str, ...]]:

@@ -11,6 +11,7 @@ from microdash.core.resampling import Design
 
 _Z = 1.959964
 _BOOTSTRAPS = 300
+_RULES_OWN_LUCK = 1  # the one rule that is kept differs from the average one, by about DeLong's variance again
 RATES = np.linspace(0, 1, 101)
 
 
@@ -27,13 +28,13 @@ def placements(scores: np.ndarray, y: np.ndarray) -> np.ndarray:
             for other in range(classes):
                 rival = max(rival, scores[i, other]) if other != k else rival
             margins[i] = scores[i, k] - rival
-        own = np.count_nonzero(y == k)
-        for i in range(samples if 0 < own < samples else 0):
-            sign, right = 1.0 if y[i] == k else -1.0, 0.0
-            for j in range(samples):
-                is_across = (y[j] == k) != (y[i] == k)
-                right += is_across * ((sign * margins[i] > sign * margins[j]) + 0.5 * (margins[i] == margins[j]))
-            placed[i, k] = right / (samples - own if y[i] == k else own)
+        own, others = margins[y == k], margins[y != k]
+        for i in range(samples if 0 < len(own) < samples else 0):
+            across, below, tied = others if y[i] == k else own, 0, 0
+            for j in range(len(across)):
+                below, tied = below + (across[j] < margins[i]), tied + (across[j] == margins[i])
+            beaten = (below + tied / 2) / len(across)
+            placed[i, k] = beaten if y[i] == k else 1 - beaten
     return placed
 
 
@@ -76,7 +77,7 @@ class Area(NamedTuple):
 
     def interval(self, design: Design) -> Interval:
         """Wilson's, for as many samples as would give its variance; at most half again as many as there are."""
-        variance, most = OVERLAP * (self.influences**2).sum(), 1.5 * effective_size(design)
+        variance, most = (OVERLAP + _RULES_OWN_LUCK) * (self.influences**2).sum(), 1.5 * effective_size(design)
         size = min(self.value * (1 - self.value) / variance, most) if variance > 1e-12 else most
         return Interval(self.value, *wilson_interval(self.value, max(size, 1)))
 

@@ -42,6 +42,10 @@ class Familiarity(Storable):
     def distances(self, values: Values) -> np.ndarray:
         return self._to_each_class(values).min(1)
 
+    def remoteness(self, values: Values, is_measured: np.ndarray) -> float:
+        """The typical sample's distance, had all genes lain as far out as the measured ones."""
+        return float(np.median(self.distances(values)) / np.sqrt(is_measured.mean()))
+
     def _to_each_class(self, values: Values) -> np.ndarray:
         weighted = self.means * self.weights
         squares = np.tile(np.vecdot(weighted, self.means), (values.shape[0], 1))

@@ -10,7 +10,7 @@ from pydantic import Field
 from microdash.core.moderation import Prior, false_discovery_rates
 from microdash.core.resampling import Design
 from microdash.dataset import Dataset
-from microdash.errors import InputError, counted
+from microdash.errors import counted
 from microdash.studies.cohort.classes import positive_among
 from microdash.studies.cohort.samples import Cohort
 from microdash.studies.framework.result import Result
@@ -32,9 +32,11 @@ def _averaging(design: Design) -> tuple[Any, np.ndarray, np.ndarray]:
 
 
 def is_paired(design: Design) -> bool:
-    """When most samples come from patients who gave several classes."""
-    units = _averaging(design)[2]
-    return bool((np.bincount(units)[units] > 1).mean() >= 0.5)
+    """When most samples come from patients who gave several classes, and those patients link all classes."""
+    _, y, units = _averaging(design)
+    inputs = np.eye(y.max() + 1)[y]
+    rank = np.linalg.matrix_rank(inputs - (_means_of(units) @ inputs)[units])
+    return bool((np.bincount(units)[units] > 1).mean() >= 0.5 and rank == y.max() < len(y) - design.units)
 
 
 def gene_statistics(cohort: Cohort, design: Design, positive: int) -> pd.DataFrame:
@@ -49,11 +51,6 @@ def gene_statistics(cohort: Cohort, design: Design, positive: int) -> pd.DataFra
 
     inputs = within(np.eye(count)[y])
     solver, freedom = np.linalg.pinv(inputs, rtol=1e-9), len(y) - len(set(blocks.tolist())) - (count - 1)
-    if freedom < 1 or np.linalg.matrix_rank(inputs) < count - 1:
-        raise InputError(
-            "The patients leave nothing to compare some classes within. Set 'Keep together' to nothing, or drop "
-            "those classes."
-        )
     effects, residual = np.empty((count, values.shape[1])), np.empty(values.shape[1])
     for columns, x in values.blocks("logged"):
         x = x - (0 if values.centres is None else values.centres[:, None])  # unscaled, or it would be no fold change

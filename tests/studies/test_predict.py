@@ -136,3 +136,10 @@ def test_a_prevalence_moves_the_odds_by_its_own(model, new):
 
     assert odds(prevalence=0.1) == pytest.approx(odds() / 9)
     assert odds(prevalence=[0.5, 0.5]) == pytest.approx(odds())
+
+
+def test_a_file_of_the_rules_genes_alone_must_still_be_on_its_scale():
+    trained, new = md.train(made_up(genes=80), genes=4), made_up(genes=80, seed=1).expression
+    assert calls(trained, new[trained.genes])["vote"].equals(calls(trained, new)["vote"])
+    with pytest.raises(md.InputError, match="another scale"):
+        calls(trained, 2 ** new[trained.genes])

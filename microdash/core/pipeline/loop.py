@@ -37,14 +37,14 @@ class Trial(NamedTuple):
 
 def trials(pipelines: Sequence[Pipeline], samples: Samples, plan: Plan) -> Iterator[Trial]:
     """Splits go through the steps in batches, and pipelines that start with the same steps share them."""
-    everyone, size = np.arange(len(samples.y)), _batch_size(pipelines, samples)
+    size = _batch_size(pipelines, samples)
     seeds = np.broadcast_to(plan.seeds, (len(plan), len(pipelines)))
     # Only a saved pipeline knows how to fill the gaps of samples that preparation has not seen.
     as_saved = samples.held_out is not None and np.isnan(samples.values.matrix[samples.held_out].sum())
     for start in range(0, len(plan), size):
         splits = range(start, min(start + size, len(plan)))
         sets = [
-            samples.learning_set(everyone.repeat(plan.learned[s]), None if plan.labels is None else plan.labels[s])
+            samples.learning_set(_rows(plan.learned[s]), None if plan.labels is None else plan.labels[s])
             for s in splits
         ]
         batch, tests = Batch(samples, sets), [plan.tested[split].nonzero()[0] for split in splits]
@@ -58,6 +58,10 @@ def trials(pipelines: Sequence[Pipeline], samples: Samples, plan: Plan) -> Itera
                 else:
                     inputs = learn.values.standard.take(test, axis=0)
                 yield Trial(split, place, fitted, learn, test, rule.scores(inputs))
+
+
+def _rows(times: np.ndarray) -> np.ndarray:
+    return times.nonzero()[0] if times.dtype == bool else np.arange(len(times)).repeat(times)
 
 
 def _alternating(pipelines: Sequence[Pipeline]) -> list[tuple[int, Pipeline]]:

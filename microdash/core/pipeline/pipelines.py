@@ -53,7 +53,7 @@ class Batch:
 
     def _train(self, steps: tuple[Step, ...]) -> Sequence[LearningSet]:
         if (shared := shared_start(steps)) == steps:
-            return [self._samples.through(shared, learn) for learn in self.after(())]
+            return self._samples.through(shared, self.after(()))
         sets = self.after(steps[:-1])
         trained = zip(sets, steps[-1].train_each(sets), strict=True)
         return [learn.after(transform, transform.apply(learn.values)) for learn, transform in trained]
@@ -93,6 +93,6 @@ class Pipeline:
 
     def train_each(self, batch: Batch, seeds: Sequence[int]) -> Iterator[tuple[LearningSet, Rule]]:
         """For each learning set: what reached the classifier, and the rule that it gave."""
-        sets = [learn.seeded(seed) for learn, seed in zip(batch.after(self.steps), seeds, strict=True)]
+        sets = list(map(LearningSet.seeded, batch.after(self.steps), seeds))
         rules = iter(self.classifier.train_each([learn for learn in sets if learn.classes > 1]))
         return (narrowed(learn, next(rules) if learn.classes > 1 else OnlyClass()) for learn in sets)

@@ -1,5 +1,6 @@
 """The labelled samples from which learning sets are drawn."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
@@ -47,17 +48,22 @@ class Samples:
         transform, values = steps[-1].train_on_rows(values, self.open_rows)
         return (*earlier, transform), values
 
-    def through(self, steps: tuple[SharedStep, ...], learn: LearningSet) -> LearningSet:
-        """A learning set of these samples as the steps leave it, each in the variant that the set needs."""
-        taken: tuple[SharedStep, ...] = ()
-        for step in steps:
-            transforms, values = self.after((*taken, step))
-            usual = learn.after(transforms[-1], values)
-            taken = (*taken, variant := step.variant_for(usual))
-            if variant is not step:
-                transforms, values = self.after(taken)
-            learn = usual if variant is step else learn.after(transforms[-1], values)
-        return learn
+    def through(
+        self, steps: tuple[SharedStep, ...], sets: Sequence[LearningSet], taken: tuple[SharedStep, ...] = ()
+    ) -> list[LearningSet]:
+        """Learning sets of these samples as the steps leave them, each in the variants that it needs."""
+        if not steps:
+            return list(sets)
+        step, rest = steps[0], steps[1:]
+        transforms, values = self.after((*taken, step))
+        passed = []
+        for learn in sets:
+            own = learn.after(transforms[-1], values)
+            if (variant := step.variant_for(own)) is not step:
+                others, other_values = self.after((*taken, variant))
+                own = learn.after(others[-1], other_values)
+            passed += self.through(rest, [own], (*taken, variant)) if rest else [own]
+        return passed
 
     def learning_set(self, rows: np.ndarray, y: np.ndarray | None = None) -> LearningSet:
         """`y` stands in for the labels of all samples, as in a permutation."""

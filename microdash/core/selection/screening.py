@@ -37,7 +37,7 @@ def ratio_ceilings(sets: Sequence[LearningSet], stage: Stage) -> np.ndarray:
     blocks = values.memo.get(("screen", stage), lay_out) if values.memo else lay_out()
     sums = _plan_sums(
         np.concatenate([learn.rows for learn in sets]),
-        np.concatenate([learn.present[learn.y] for learn in sets]),
+        np.concatenate([learn.y for learn in sets]),
         np.cumsum([0, *(len(learn.rows) for learn in sets)]),
         values.shape[0],
     )

@@ -12,7 +12,7 @@ from microdash.core.selection.screening import highest, ratio_ceilings
 from microdash.errors import InputError
 
 _WORTH_SCREENING = 8  # times as many genes as are wanted
-_SPARE = 4  # genes beyond those wanted, with which the first exact look nearly always settles it
+_SPARE = 3  # genes beyond those wanted, with which the first exact look nearly always settles it
 
 
 @dataclass(frozen=True)

@@ -65,7 +65,7 @@ class Cohort:
 
     def prepared(self, learn: LearningSet) -> LearningSet:
         with one_blas_thread():
-            return self.ungrouped.through((self.prepare,), learn)
+            return self.ungrouped.through((self.prepare,), [learn])[0]
 
     def gene_columns(self, genes: np.ndarray) -> dict[str, np.ndarray]:
         """The two columns that name a gene in every table, from positions among the genes as read."""

@@ -125,7 +125,9 @@ class TrainingSpec(ClassifierParameters, DataSpec):
             yield "genes"
         else:
             yield "trust_list"
-        if self.gene_list or (len(named) == len(self.chosen_classifiers(classes)) and all(c.selection for c in named)):
+        if self.gene_list or (
+            len(named) == len(self.chosen_classifiers(classes)) and all(c.selection or c.chooses_genes for c in named)
+        ):
             yield "selection"
 
     def width(self, wanted: int, genes: int) -> int:

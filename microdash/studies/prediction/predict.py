@@ -21,6 +21,7 @@ from microdash.studies.prediction.scoring import scored_against_labels
 NO_CALL = "no call"
 ABOUT_THRESHOLD = "A sample whose best class is less probable has no call."
 _MOST_MISSING = 0.1
+_MOST_REMOTE = 6
 
 
 class PredictSpec(Settings):
@@ -91,6 +92,11 @@ def call_samples(
         )
 
     values = model.preparation.apply(Values(raw, model.preparation.kept, ids=ids))
+    if not is_comparable and (far := model.familiarity.remoteness(values, columns >= 0)) > _MOST_REMOTE:
+        raise InputError(
+            f"The new data are on another scale: their genes lie {far:,.0f} times as far from the training means as "
+            "is usual. Give values processed as the training data were."
+        )
     in_training = model.roster.recognises(raw, values, model.familiarity.centres, ids)
     del raw
     scores = fitted.rule.scores(fitted.inputs(values, start=1))

@@ -1,6 +1,7 @@
 """How well scores rank the samples: the area under the ROC curve, and the curves themselves."""
 
 import math
+from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +12,6 @@ from microdash.core.resampling import Design
 
 _Z = 1.959964
 _BOOTSTRAPS = 300
-_RULES_OWN_LUCK = 1  # the one rule that is kept differs from the average one, by about DeLong's variance again
 RATES = np.linspace(0, 1, 101)
 
 
@@ -75,11 +75,18 @@ class Area(NamedTuple):
                 influences[side] += (own[side] - own[side].mean()) / math.sqrt(size * max(size - 1, 1))
         return cls(float(np.mean(areas)), np.bincount(design.unit, influences) / placed.shape[1])
 
-    def interval(self, design: Design) -> Interval:
-        """Wilson's, for as many samples as would give its variance; at most half again as many as there are."""
-        variance, most = (OVERLAP + _RULES_OWN_LUCK) * (self.influences**2).sum(), 1.5 * effective_size(design)
+    def interval(self, design: Design, inflation: float = 1, share_learned: float = 1) -> Interval:
+        """Wilson's, for as many samples as would give its variance; at most half again as many as there are.
+
+        The rules that were tested had `share_learned` of the samples that the kept one has. More samples widen the gap
+        between the classes' scores by at most their square root, and the upper limit allows for that.
+        """
+        variance, most = inflation * (self.influences**2).sum(), 1.5 * effective_size(design)
         size = min(self.value * (1 - self.value) / variance, most) if variance > 1e-12 else most
-        return Interval(self.value, *wilson_interval(self.value, max(size, 1)))
+        (low, high), normal = wilson_interval(self.value, max(size, 1)), NormalDist()
+        if 0.5 < high < 1:
+            high = normal.cdf(normal.inv_cdf(high) / math.sqrt(share_learned))
+        return Interval(self.value, low, high)
 
     def gain_over(self, other: "Area") -> Interval:
         gain, reach = (

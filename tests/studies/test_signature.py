@@ -25,7 +25,7 @@ def test_it_finds_the_markers_and_leaves_out_their_echoes():
     assert len(panel) <= 6
     assert set(panel.loc[next(iter(echoes & set(panel.index))), "stand_ins"].split(", ")) <= echoes
     assert (panel["weight"][:2] > 0).all()
-    assert "finds tumor" in result.answer
+    assert "finds 'tumor'" in result.answer
     assert result["summary"]["auc_low"].iloc[0] > 0.85
 
 

@@ -62,7 +62,8 @@ def how_tested(splits: int, seed: int, covariates: str) -> str:
         f" That whole procedure, cut-off included, was repeated on {splits} stratified random learning sets (seed "
         f"{seed}), and tested on the remaining fifth of the samples. AUC is the mean over the test sets, of each "
         "class against the rest. Its interval is from DeLong's variance over independent samples, tripled for the "
-        "overlap of the splits and the luck of the final rule."
+        "overlap of the splits and the luck of the final rule, and its upper limit allows for that rule's larger "
+        "learning set."
     )
     if covariates:
         text += (

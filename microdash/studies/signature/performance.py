@@ -12,6 +12,7 @@ from microdash.core.resampling import Design
 
 INPUTS = ("genes", "clinical", "both")
 _BINS = 10
+_RULES_OWN_LUCK = 1  # the one rule that is kept differs from the average one, by about DeLong's variance again
 
 
 class Performance:
@@ -59,7 +60,8 @@ class Performance:
 
     def _summary(self, place: int) -> dict[str, Any]:
         calls, weights = self.found["calls"][:, place], equal_weights(self.y)
-        auc, low, high = self.areas[place].interval(self.design)
+        share_learned = 1 - len(self.samples) / len(self.found["choices"]) / len(self.design.y)
+        auc, low, high = self.areas[place].interval(self.design, metrics.OVERLAP + _RULES_OWN_LUCK, share_learned)
         return {
             "inputs": INPUTS[place],
             "auc": auc,

@@ -120,7 +120,7 @@
           go(withParameter(parameter, value, new URLSearchParams(kept)), "page");
         } else {
           history.replaceState(null, "", withParameter(parameter, value));
-          if (effect === "body") draw("body");
+          if (effect !== "draft") draw(effect);
         }
         return untouched();
       },

@@ -29,6 +29,7 @@ __all__ = [
     "signature",
     "simulate",
     "train",
+    "validate",
     "verdict",
 ]
 

@@ -26,6 +26,7 @@ from microdash.studies.prediction import predict as prediction
 from microdash.studies.prediction.model import Model as Model
 from microdash.studies.prediction.model import load_model as load_model
 from microdash.studies.prediction.train import Train, TrainSpec
+from microdash.studies.prediction.validate import ValidateSpec
 from microdash.studies.search import SearchSpec
 from microdash.studies.signature.study import SignatureSpec
 from microdash.studies.simulations.base import simulations
@@ -101,6 +102,15 @@ def train(data: Dataset, label: str | None = None, jobs: int | None = None, **se
 def predict(model: Model, data: Dataset, **settings: Any) -> Result:
     """Call each sample of `data` with a model from `train` or `load_model`."""
     return prediction.predict(model, data, prediction.PredictSpec(**settings))
+
+
+@takes(ValidateSpec, Running)
+def validate(learn: Dataset, new: Dataset, label: str | None = None, **settings: Any) -> Result:
+    """Train on one cohort and call another, also across platforms: `validate(learn, new, "class")["summary"]`.
+
+    Genes are matched by id or through the gene tables. The new cohort's labels, if it has any, only score the calls.
+    """
+    return _study("validate", learn, new, label=label, **settings)
 
 
 @takes(Spec, Running)

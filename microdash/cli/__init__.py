@@ -20,6 +20,7 @@ COMMANDS = {
     "search": "try every pair or triple of genes",
     "train": "freeze a classifier into a model file",
     "predict": "apply a model file to new samples",
+    "validate": "train on one cohort and call another, on any platform",
     "simulate": "run a simulation from Braga-Neto (2006)",
 }
 

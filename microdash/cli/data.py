@@ -3,6 +3,7 @@
 import argparse
 import json
 from pathlib import Path
+from typing import Any
 
 from microdash.cli.flags import add_flags, given_values
 from microdash.core.prepare import propose_recipe
@@ -17,17 +18,42 @@ from microdash.studies.cohort.loading import read_ready
 def add_data_flags(parser: argparse.ArgumentParser, optional: bool = False, prepared_here: bool = True) -> None:
     about = f"a matrix, one file for each sample, or an example: {', '.join(catalogue())}"
     parser.add_argument("data", metavar="DATA", nargs="*" if optional else "+", help=about)
-    group = parser.add_argument_group("samples")
-    group.add_argument("--samples", metavar="FILE", help="the sample sheet")
-    group.add_argument("--gene-table", metavar="FILE", help="gene ids with their descriptions")
-    group.add_argument("--exclude", metavar="ID", action="append", default=[], help="leave this sample out")
-    add_flags(parser, "reading", ReadOptions)
+    _add_corrections(parser, parser.add_argument_group("samples"), "", prepared_here)
+
+
+def add_new_cohort_flags(parser: argparse.ArgumentParser) -> None:
+    about = "The second of two DATA, or --new. The flags for reading and for the recipe also take --new- before them."
+    group = parser.add_argument_group("the new cohort", about)
+    group.add_argument("--new", dest="new_data", metavar="DATA", nargs="+", action="extend", help="its files")
+    _add_corrections(parser, group, "new-", prepared_here=True)
+
+
+def _add_corrections(parser: argparse.ArgumentParser, group: Any, prefix: str, prepared_here: bool) -> None:
+    def add(name: str, metavar: str, about: str, **more: Any) -> None:
+        group.add_argument(f"--{prefix}{name}", metavar=metavar, help=about, **more)
+
+    add("samples", "FILE", "the sample sheet")
+    add("gene-table", "FILE", "gene ids with their descriptions, symbols or Entrez ids")
+    add("exclude", "ID", "leave this sample out", action="append", default=[])
+    add_flags(parser, "reading", ReadOptions, prefix)
     if prepared_here:
-        group.add_argument("--merge", metavar="OLD=NEW", action="append", default=[], help="count one class as another")
-        group.add_argument("--drop", metavar="CLASS", action="append", default=[], help="leave this class out")
-        group.add_argument("--batch", metavar="COLUMN", action="append", help="default: the columns named like a batch")
-        group.add_argument("--setup", metavar="JSON", help="all of these and the recipe at once, as reports give them")
-        add_flags(parser, "recipe (default: the one that fits the values)", Recipe)
+        add("merge", "OLD=NEW", "count one class as another", action="append", default=[])
+        add("drop", "CLASS", "leave this class out", action="append", default=[])
+        add("batch", "COLUMN", "default: the columns named like a batch; '' for none", action="append")
+        add("setup", "JSON", "all of these and the recipe at once, as reports give them")
+        add_flags(parser, "recipe (default: the one that fits the values)", Recipe, prefix)
+
+
+def load_all(given: argparse.Namespace) -> list[Dataset]:
+    """None, one, or the two cohorts of a validation."""
+    if "new_data" not in given:
+        return [load(given)] if getattr(given, "data", None) else []
+    if not given.new_data:
+        if len(given.data) != 2:
+            raise InputError("Give two matrices, the one to learn from first; or name the new cohort's files by --new.")
+        given.new_data = [given.data.pop()]
+    new = {name.removeprefix("new_"): value for name, value in vars(given).items() if name.startswith("new_")}
+    return [load(given), load(argparse.Namespace(**new))]
 
 
 def load(given: argparse.Namespace) -> Dataset:
@@ -53,7 +79,7 @@ def _set_up(data: Dataset, given: argparse.Namespace) -> Dataset:
         usual = data.setup.recipe or propose_recipe(data.values, data.reading.holds_counts)
         data = data.with_setup(recipe=usual.on_scale(changes.get("scale", usual.scale)).changed(**changes))
     if given.batch:
-        data = data.with_setup(batches=given.batch)
+        data = data.with_setup(batches=list(filter(None, given.batch)))
     if unpaired := [merge for merge in given.merge if "=" not in merge]:
         raise InputError(f"--merge takes OLD=NEW (got '{unpaired[0]}').")
     if merges := dict(merge.split("=", 1) for merge in given.merge) | dict.fromkeys(given.drop, ""):

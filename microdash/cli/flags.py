@@ -7,7 +7,8 @@ from microdash.settings import Settings
 from microdash.studies.framework.options import options, splits_text
 
 
-def add_flags(parser: argparse.ArgumentParser, title: str, settings: type[Settings]) -> None:
+def add_flags(parser: argparse.ArgumentParser, title: str, settings: type[Settings], prefix: str = "") -> None:
+    """Flags with a `prefix` repeat others, and are left out of the help."""
     group = parser.add_argument_group(title)
     for option in options(settings):
         how: dict[str, Any] = {"action": argparse.BooleanOptionalAction} if option.flag else {"metavar": "X"}
@@ -16,7 +17,8 @@ def add_flags(parser: argparse.ArgumentParser, title: str, settings: type[Settin
                 "action": "append",
                 "metavar": "X,Y" if splits_text(settings, option.name) else "X",
             }
-        group.add_argument(f"--{option.name.replace('_', '-')}", help=option.explanation().replace("%", "%%"), **how)
+        about = argparse.SUPPRESS if prefix else option.explanation().replace("%", "%%")
+        group.add_argument(f"--{prefix}{option.name.replace('_', '-')}", help=about, **how)
 
 
 def given_values(given: argparse.Namespace, settings: type[Settings]) -> dict[str, Any]:

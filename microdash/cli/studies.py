@@ -8,7 +8,7 @@ from typing import Any
 
 from tqdm import tqdm
 
-from microdash.cli.data import add_data_flags, load
+from microdash.cli.data import add_data_flags, add_new_cohort_flags, load, load_all
 from microdash.cli.flags import add_flags, given_values
 from microdash.figures.tables import as_csv, as_text
 from microdash.storage.archive import replacing
@@ -27,6 +27,7 @@ _PRINTED = {
     "estimate": ("summary", "^(title|error|balanced_error|valid|report|deviation_bound)$"),
     "signature": ("panel", "^(gene|role|class|weight|above|share_chosen|stand_ins)$"),
     "genes": ("genes", "^(gene|highest_in|log_fold_change|statistic|p_value|fdr)$"),
+    "validate": ("calls", "^(sample|class|call|probability|best_class|unlike_training)$"),
     "search": ("sets", r"^(set|gene_\d|score|rank_\d)$"),
 }
 
@@ -50,12 +51,16 @@ def _configure_study(parser: argparse.ArgumentParser, study: type[Study[Any]]) -
     add_flags(parser, "settings", study.spec_type)
     if "label" in study.spec_type.model_fields:
         add_data_flags(parser, optional=study.id in simulations())
+    if study.id == "validate":
+        add_new_cohort_flags(parser)
     output = _add_output_flags(parser)
     add_flags(parser, "where to run", Running)
     if study.id in ("train", "signature"):
         output.add_argument(
             "--model", dest="model_file", type=Path, metavar="FILE", help=f"default: {MODEL_FILE}, in --out if given"
         )
+    elif study.id == "validate":
+        output.add_argument("--model", dest="model_file", type=Path, metavar="FILE", help="also save the model")
     parser.set_defaults(action=partial(_run, study))
 
 
@@ -69,7 +74,7 @@ def _add_output_flags(parser: argparse.ArgumentParser) -> Any:
 def _run(study_type: type[Study[Any]], given: argparse.Namespace) -> None:
     spec = study_type.spec_type(**given_values(given, study_type.spec_type))
     where = Running(**given_values(given, Running))
-    study = study_type(spec, *([load(given)] if getattr(given, "data", None) else []))
+    study = study_type(spec, *load_all(given))
     if given.out:
         given.out.mkdir(parents=True, exist_ok=True)  # fail now, not after an hour
     if isinstance(study, GeneSearch) and not where.scheduler:
@@ -77,7 +82,7 @@ def _run(study_type: type[Study[Any]], given: argparse.Namespace) -> None:
     bar = "{percentage:3.0f}% {bar} {remaining} left"
     with tqdm(total=len(study.chunks), disable=None, leave=False, bar_format=bar, delay=0.3) as progress:
         result = run(study, where.jobs, where.scheduler, on_part=lambda chunk, part: progress.update())
-    if result.model_file:
+    if result.model_file and (given.model_file or given.out or study.id != "validate"):
         path = given.model_file or (given.out or Path()) / MODEL_FILE
         with replacing(path) as file:
             file.write(result.model_file)

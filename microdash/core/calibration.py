@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 
 from microdash.core.kernels.compiling import kernel
+from microdash.core.metrics import independent_size, wilson_interval
 from microdash.core.storable import Storable
 
 _FLATTEST = 1e-4  # of the scores' spread. Even a useless rule keeps the order of its samples.
@@ -58,6 +59,26 @@ def equal_weights(y: np.ndarray) -> np.ndarray:
 def brier_losses(probabilities: np.ndarray, y: np.ndarray) -> np.ndarray:
     """Of each sample. With two classes, it is the squared probability of the wrong one."""
     return ((probabilities - np.eye(probabilities.shape[-1])[y]) ** 2).sum(-1) / 2
+
+
+def calibration_bins(
+    probabilities: np.ndarray, y: np.ndarray, weights: np.ndarray, groups: np.ndarray, positive: int, count: int
+) -> list[dict[str, float]]:
+    """How often each probability came true: with two classes the positive one's, and with more, every class's."""
+    columns = [positive] if probabilities.shape[1] == 2 else slice(None)
+    said, came_true = probabilities[:, columns], np.eye(probabilities.shape[1])[y][:, columns]
+    weights, groups = (np.broadcast_to(own[:, None], said.shape) for own in (weights, groups))
+    bins, rows = (said * count).astype(int).clip(max=count - 1), []
+    for own in (bins == place for place in np.unique(bins[weights > 0])):
+        probability, share_true = (np.average(values[own], weights=weights[own]) for values in (said, came_true))
+        low, high = wilson_interval(min(share_true, 1), independent_size(weights[own], groups[own]))
+        row = {
+            "probability": probability,
+            "share_true": share_true,
+            "share_of_calls": weights[own].sum() / weights.sum(),
+        }
+        rows.append(row | {"share_low": low, "share_high": high})
+    return rows
 
 
 def _targets(y: np.ndarray, classes: int, share_new: float) -> np.ndarray:

@@ -96,16 +96,24 @@ class Area(NamedTuple):
         return Interval(gain, gain - reach, gain + reach)
 
 
-def roc_band(scores: np.ndarray, samples: np.ndarray, is_positive: np.ndarray, design: Design) -> np.ndarray:
-    """Sensitivity at each of RATES of false positives, with its 95% band: three rows.
+def roc_table(
+    scores: np.ndarray,
+    samples: np.ndarray,
+    is_positive: np.ndarray,
+    design: Design,
+    inflation: float = OVERLAP,
+    weights: np.ndarray | float = 1,
+) -> dict[str, np.ndarray]:
+    """Sensitivity at each of RATES of false positives, with its 95% band, as columns.
 
     The calls of all splits are pooled, and `samples` says whose each is. The band is from a bootstrap of the units.
     """
     order = np.argsort(-scores, kind="stable")
-    ends = np.flatnonzero(np.diff(scores[order], append=-np.inf))
-    samples, is_positive, curves = samples[order], is_positive[order], []
+    ends, curves = np.flatnonzero(np.diff(scores[order], append=-np.inf)), []
+    samples, sides = samples[order], [(side * weights)[order] for side in (is_positive, ~is_positive)]
     for drawn in [np.ones(len(design.y)), *design.stratified_bootstrap(_BOOTSTRAPS, np.random.default_rng(0))]:
-        hits, alarms = (np.append(0, (drawn[samples] * side).cumsum()[ends]) for side in (is_positive, ~is_positive))
-        curves.append(np.interp(RATES * alarms[-1] + 1e-9, alarms, share(hits, hits[-1])))
-    limits = curves[0] + math.sqrt(OVERLAP) * (np.nanquantile(curves[1:], [0.025, 0.975], axis=0) - curves[0])
-    return np.vstack([curves[0], limits.clip(0, 1)])
+        hits, alarms = (np.append(0, (drawn[samples] * side).cumsum()[ends]) for side in sides)
+        curves.append(np.interp((RATES + 1e-9) * alarms[-1], alarms, share(hits, hits[-1])))
+    limits = curves[0] + math.sqrt(inflation) * (np.nanquantile(curves[1:], [0.025, 0.975], axis=0) - curves[0])
+    low, high = limits.clip(0, 1)
+    return {"specificity": 1 - RATES, "sensitivity": curves[0], "sensitivity_low": low, "sensitivity_high": high}

@@ -1,18 +1,25 @@
-"""Do new samples look like those that a model was trained on?"""
+"""Do new samples look like those that a model was trained on? All of this works on prepared values."""
 
-from dataclasses import dataclass
-from typing import Self
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from microdash.core.moments import Moments
 from microdash.core.pipeline import Values
 from microdash.core.storable import Storable
-from microdash.recipe import Scale
 
-# How far the typical large value may lie outside the training samples' range. Sequencing depth varies most.
-_TOLERANCE: dict[Scale, float] = {"logs": 2, "linear": 5, "intensities": 5, "counts": 100}
+FALSE_ALARMS = 0.05
+_FAR = 3  # standard deviations
 _GENES_LOOKED_AT = 5000
+_HARMLESS_LEVEL = 0.3  # standard deviations
+
+
+class Shift(NamedTuple):
+    """How a whole file lies against the training samples, in standard deviations within a class and beyond chance."""
+
+    level: float  # of all genes together
+    scatter: float  # of the typical gene, in its own direction
 
 
 @dataclass(frozen=True)
@@ -24,6 +31,7 @@ class Familiarity(Storable):
     means: np.ndarray
     weights: np.ndarray
     limit: float
+    level_spread: float | None = None  # of the training samples' mean deviations
 
     @classmethod
     def of(cls, values: Values, y: np.ndarray, moments: Moments) -> Self:
@@ -33,18 +41,33 @@ class Familiarity(Storable):
         own *= (moments.sizes / (moments.sizes - 1))[y]  # as if each sample had been left out of its class's mean
         usual = float(np.median(own)) or 1.0
         spread = 1.4826 * float(np.median(np.abs(own - usual))) / usual
-        return cls(moments.means, weights / usual**2, 1 + max(5 * spread, 0.3))
+        found = cls(moments.means, weights / usual**2, 1 + max(5 * spread, 0.3))
+        return replace(found, level_spread=float(found._deviations(values, y, np.arange(len(weights))).mean(1).std()))
 
     @property
     def centres(self) -> tuple[np.ndarray, np.ndarray]:
         return self.means, self.weights
 
+    @property
+    def spreads(self) -> np.ndarray:
+        """Of each gene within a class, drawn toward that of all genes."""
+        return 1 / np.sqrt(self.weights * len(self.weights))
+
     def distances(self, values: Values) -> np.ndarray:
         return self._to_each_class(values).min(1)
 
-    def remoteness(self, values: Values, is_measured: np.ndarray) -> float:
-        """The typical sample's distance, had all genes lain as far out as the measured ones."""
-        return float(np.median(self.distances(values)) / np.sqrt(is_measured.mean()))
+    def shift(self, values: Values, is_measured: np.ndarray) -> Shift:
+        """Each sample is set against its nearest class, so that another mix of classes is no shift."""
+        deviations = self._deviations(values, self._to_each_class(values).argmin(1), np.flatnonzero(is_measured))
+        samples, genes = deviations.shape
+        level, spread = float(np.median(deviations.mean(1))), self.level_spread
+        is_clear = spread is not None and abs(level) > _HARMLESS_LEVEL + _FAR * spread / np.sqrt(samples)
+        excess = (1.4826 * np.median(np.abs(deviations.mean(0)))) ** 2 - (1 + 7 / np.sqrt(genes)) / samples
+        return Shift(level * is_clear, float(np.sqrt(max(excess, 0))))
+
+    def _deviations(self, values: Values, classes: np.ndarray, columns: np.ndarray) -> np.ndarray:
+        columns = columns[:: len(columns) // _GENES_LOOKED_AT + 1]
+        return (values.take(columns) - self.means[:, columns][classes]) / self.spreads[columns]
 
     def _to_each_class(self, values: Values) -> np.ndarray:
         weighted = self.means * self.weights
@@ -55,40 +78,45 @@ class Familiarity(Storable):
 
 
 @dataclass(frozen=True)
-class ValueRange(Storable):
-    """The scale of values as read."""
+class Novelty(Storable):
+    """Another kind of sample has a few genes far out, which a distance over all genes would hide."""
 
-    kind = "value range"
+    kind = "novelty"
 
-    low: float  # of the samples' 95th percentiles, in absolute value
-    typical: float
-    high: float
-    share_negative: float
-    whole: bool  # for a good share of the values, as in counts and estimated counts
+    means: np.ndarray
+    variances: np.ndarray  # drawn halfway toward their median
+    limits: np.ndarray  # for a sample that is called each class
+    false_alarms: float  # the share of ordinary samples that pass their limit, at most
 
     @classmethod
-    def of(cls, raw: np.ndarray) -> Self:
-        some = raw[:, :: raw.shape[1] // _GENES_LOOKED_AT + 1]
-        seen, some = some[~np.isnan(some)], some[~np.isnan(some).all(1)]
-        low, typical, high = np.quantile(np.nanquantile(np.abs(some), 0.95, axis=1), [0, 0.5, 1]).tolist()
-        return cls(
-            low,
-            typical,
-            high,
-            float((seen < 0).mean()),
-            bool((seen[seen != 0] % 1 == 0).sum() > 0.25 * np.count_nonzero(seen)),
+    def of(cls, values: Values, y: np.ndarray, groups: np.ndarray, moments: Moments) -> Self:
+        """The limits come from each training sample, against all that are independent of it."""
+        pooled, count = moments.merged(np.ones(len(moments.sizes), bool)), len(y)
+        means, squares = pooled.means[0], pooled.squares[0]
+        usual = float(np.median(squares) or squares.mean() or 1) / (count - 1)
+        order, unit = np.argsort(groups, kind="stable"), np.unique(groups, return_inverse=True)[1]
+        sizes, own = np.bincount(unit), np.zeros(count)
+        others = (count - sizes[unit])[:, None]
+        for genes, x in values.blocks():
+            x -= means[genes]
+            sums, own_squares = (np.add.reduceat(part[order], sizes.cumsum() - sizes)[unit] for part in (x, x * x))
+            variances = (squares[genes] - own_squares - sums**2 / others).clip(0) / np.maximum(others - 1, 1)
+            own += _far_out(x + sums / others, (variances + usual) / 2)
+        # A small class lies furthest from the common mean, and must not get all the false alarms.
+        overall, *by_class = (
+            np.quantile(own[members] / len(means), 1 - FALSE_ALARMS, method="weibull")
+            for members in (slice(None), *(y == k for k in range(len(moments.sizes))))
         )
+        rate = max(FALSE_ALARMS, 1 / (len(sizes) + 1))
+        return cls(means, (squares / (count - 1) + usual) / 2, np.maximum(overall, by_class), rate)
 
-    def difference(self, new: Self, scale: Scale) -> str:
-        """Why `new` is on another scale, or "" if it is not."""
-        if not self.low / _TOLERANCE[scale] <= new.typical <= self.high * _TOLERANCE[scale]:
-            return (
-                f"its large values are around {new.typical:,.3g}, and those of the training data around "
-                f"{self.typical:,.3g}"
-            )
-        if scale == "counts" and self.whole and not new.whole:
-            return "the training data were whole read counts, and these values are not"
-        shares = sorted([self.share_negative, new.share_negative])
-        if scale != "intensities" and shares[0] < 0.001 and shares[1] > 0.2:
-            return f"{new.share_negative:.0%} of its values are negative, against {self.share_negative:.0%} in training"
-        return ""
+    def flags(self, values: Values, calls: np.ndarray, share_measured: np.ndarray) -> np.ndarray:
+        far_out = sum(_far_out(x - self.means[genes], self.variances[genes]) for genes, x in values.blocks())
+        # A few genes, such as the markers alone, do not stand for all.
+        return far_out / (len(self.means) * share_measured.clip(0.7)) > self.limits[calls]
+
+
+def _far_out(deviations: np.ndarray, variances: np.ndarray) -> np.ndarray:
+    """How many of each sample's genes are. The small term orders the samples of a panel, where most have none."""
+    squares = deviations**2 / variances
+    return np.count_nonzero(squares > _FAR**2, axis=1) + 1e-3 * np.minimum(squares, _FAR**2).sum(1)

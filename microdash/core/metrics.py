@@ -114,7 +114,13 @@ def widened(interval: Interval, design: Design) -> Interval:
     return Interval(interval.value, min(interval.low, low), max(interval.high, high))
 
 
+def independent_size(weights: np.ndarray, groups: np.ndarray) -> float:
+    """Kish's: the number of independent, equal samples whose mean would be as precise as this weighted one."""
+    return float(weights.sum() ** 2 / (np.bincount(groups, weights) ** 2).sum())
+
+
 def effective_size(design: Design) -> float:
     """The number of independent samples whose plain error would be as precise as this balanced one."""
-    units = np.array([len(set(design.unit[design.y == k].tolist())) for k in set(design.y.tolist())])
+    members = ((design.y == k) & (design.weights > 0) for k in set(design.y[design.weights > 0].tolist()))
+    units = np.array([independent_size(design.weights[own], design.unit[own]) for own in members])
     return float(len(units) ** 2 / (1 / units).sum())

@@ -17,6 +17,11 @@ class Design:
         self.units = int(self.unit.max()) + 1
 
     @cached_property
+    def weights(self) -> np.ndarray:
+        """Of each sample among those of its class."""
+        return np.ones(len(self.y))
+
+    @cached_property
     def strata(self) -> np.ndarray:
         """Of each unit. Units that hold the same classes share a stratum, so matched pairs form their own."""
         held = np.zeros(self.units, np.int64)

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from microdash.core.discrimination import RATES, roc_band
+from microdash.core.discrimination import roc_table
 from microdash.core.resampling import Design
 from microdash.figures import curves, theme
 from microdash.figures.blocks import Block, Choose, Focus, Plot, Table, Text, View, chosen
@@ -118,20 +118,7 @@ def _classes(result: Result, focus: Focus) -> list[Block]:
     method, classes = method_choice(result, focus), list(result.data["classes"])
     confusion = result["confusion"][result["confusion"]["method"] == method.value]
     counts = wide(confusion, "count", **{"class": classes, "call": classes})
-    shares = counts / np.maximum(counts.sum(1, keepdims=True), 1)
-    cells = {"type": "heatmap", "z": shares, "zmin": 0, "zmax": 1, "colorscale": theme.SEQUENTIAL, "showscale": False}
-    cells |= {
-        "xgap": 2,
-        "ygap": 2,
-        "texttemplate": "%{z:.0%}",
-        "hovertemplate": "%{y} called %{x}: %{z:.1%}<extra></extra>",
-    }
-    matrix = figure(
-        [cells],
-        max(340, 140 + 32 * len(classes)),
-        xaxis=titled("Called", **named(classes, 16)),
-        yaxis=titled("True class", **named(classes, 16, reverse=True)),
-    )
+    matrix = curves.confusion(counts, classes)
     two = len(classes) == 2
     blocks: list[Block] = [
         method,
@@ -151,13 +138,7 @@ def _roc(result: Result, method: str, positive: str) -> Plot:
         (own["class"] == positive).to_numpy(int), own["group"].to_numpy() if "group" in own else np.arange(len(own))
     )
     sign = 1 if positive == list(result.data["classes"])[1] else -1
-    band = roc_band(sign * rows["score"].to_numpy(float), samples, is_positive, design)
-    table = pd.DataFrame(
-        {
-            "specificity": 1 - RATES,
-            **dict(zip(("sensitivity", "sensitivity_low", "sensitivity_high"), band, strict=True)),
-        }
-    )
+    table = pd.DataFrame(roc_table(sign * rows["score"].to_numpy(float), samples, is_positive, design))
     return Plot(
         "roc", f"ROC for {positive}", curves.roc({method: table}), "Test scores of all splits, with a 95% band.", True
     )

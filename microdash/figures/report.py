@@ -25,15 +25,13 @@ from microdash.figures.theme import CONFIG, titled_copy
 from microdash.studies.framework.result import Result
 from microdash.studies.framework.study import STUDIES
 
-VIEWS: dict[str, list[View]] = {
+_VIEWS: dict[str, list[View]] = {
     "compare": comparison.VIEWS + samples.VIEWS,
     "verdict": verdict.VIEWS,
     "estimate": estimates.VIEWS,
     "search": gene_sets.VIEWS,
     "signature": signature.VIEWS,
     "genes": volcano.VIEWS,
-    "train": prediction.VIEWS,
-    "predict": prediction.VIEWS,
     **simulations.VIEWS,
 }
 # The report may run its own scripts, and reach nothing.
@@ -77,8 +75,12 @@ def _html(block: Block) -> str:
     return f'<section class="card{" half" * block.half}"><h3>{escape(block.title)}</h3>{content}{caption}</section>'
 
 
+def views_of(result: Result) -> list[View]:
+    return prediction.views(result) if result.kind in ("train", "predict", "validate") else _VIEWS[result.kind]
+
+
 def _blocks(result: Result) -> list[Block]:
-    return [block for view in VIEWS[result.kind] for block in view.blocks(result, {})]
+    return [block for view in views_of(result) for block in view.blocks(result, {})]
 
 
 def figures(result: Result) -> dict[str, Figure]:
@@ -89,6 +91,8 @@ def report(result: Result) -> str:
     title = STUDIES[result.kind].title if result.kind in STUDIES else "Prediction"
     if result.data:
         title += f": {result.data['name']}, by {result.data['label']}"
+    if result.kind == "validate":
+        title += f", in {result.data['called']}"
     return _PAGE.format(
         policy=POLICY,
         title=escape(title),

@@ -4,6 +4,7 @@ import pandas as pd
 
 from microdash.figures import curves, theme
 from microdash.figures.blocks import Block, Focus, Plot, Table, Text, View
+from microdash.figures.tables import with_interval
 from microdash.figures.theme import ACCENT, WARNING, dots, figure, line, named, percent, titled
 from microdash.studies.framework.result import Result
 
@@ -11,13 +12,8 @@ _INPUTS = {"genes": "Genes", "clinical": "Clinical", "both": "Both"}
 _MOST_BARS = 40
 
 
-def _with_interval(rows: pd.DataFrame, name: str, form: str) -> list[str]:
-    ends = rows[[name, f"{name}_low", f"{name}_high"]].to_numpy()
-    return [f"{value:{form}} ({low:{form}} to {high:{form}})" for value, low, high in ends]
-
-
 def _rates(rows: pd.DataFrame) -> dict[str, object]:
-    rates = {name: _with_interval(rows, name, ".0%") for name in ("sensitivity", "specificity")}
+    rates = {name: with_interval(rows, name, ".0%") for name in ("sensitivity", "specificity")}
     return rates | dict(rows[["positive_predictive_value", "negative_predictive_value"]].items())
 
 
@@ -29,14 +25,9 @@ def _performance(result: Result, focus: Focus) -> list[Block]:
     rocs = {_INPUTS[str(name)]: rows for name, rows in result["roc"].groupby("inputs", sort=False)}
     cut_off = dots([1 - own["specificity"]], [own["sensitivity"]], "At the cut-off", WARNING, ["At the cut-off"], 10)
     bins, precision = result["calibration"], result["precision"]
-    labels = [
-        f"Said {said:.0%}, true for {true:.0%}; {share:.0%} of the calls" for said, true, share in bins.to_numpy()
-    ]
-    points = dots(bins["probability"].to_numpy(), bins["share_true"].to_numpy(), "", ACCENT, labels, showlegend=False)
-    points["marker"]["size"] = (5 + 30 * bins["share_of_calls"] ** 0.5).to_numpy()
     recalls = line(precision["recall"], precision["precision"], "", ACCENT, mode="lines", showlegend=False)
     by_chance = line([0, 1], [own["prevalence"]] * 2, "", theme.MUTED, "dot", mode="lines", showlegend=False)
-    table = {"inputs": summary["inputs"].map(_INPUTS), "auc": _with_interval(summary, "auc", ".3f")}
+    table = {"inputs": summary["inputs"].map(_INPUTS), "auc": with_interval(summary, "auc", ".3f")}
     table |= dict(summary[["balanced_error", "brier"]].items()) | (_rates(summary) if two else {})
     about = (
         f"On samples that the choice of genes, size and cut-off did not see, with 95% intervals. Predictive values are "
@@ -53,10 +44,8 @@ def _performance(result: Result, focus: Focus) -> list[Block]:
         Plot(
             "calibration",
             "Do the probabilities come true?",
-            curves.square(
-                [points], f"Probability of {positive}" if two else "Probability of a class", "How often it was so"
-            ),
-            "True probabilities lie on the diagonal. Larger dots hold more calls; classes count equally.",
+            curves.calibration(bins, positive if two else "a class"),
+            curves.ABOUT_CALIBRATION,
             True,
         ),
         Table("summary", "Performance", pd.DataFrame(table), about),

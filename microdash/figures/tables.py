@@ -62,6 +62,12 @@ def wide(table: pd.DataFrame, values: str, **keys: Iterable[object]) -> np.ndarr
     return array
 
 
+def with_interval(rows: pd.DataFrame, name: str, form: str, stem: str = "") -> list[str]:
+    """A column as text, with its limits `stem`_low and `stem`_high."""
+    ends = rows[[name, f"{stem or name}_low", f"{stem or name}_high"]].to_numpy()
+    return ["" if np.isnan(value) else f"{value:{form}} ({low:{form}} to {high:{form}})" for value, low, high in ends]
+
+
 def header(column: str) -> str:
     """A name with a colon in it comes from the user's file."""
     if ":" in column:

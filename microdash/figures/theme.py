@@ -159,6 +159,10 @@ def dots(x: Any, y: Any, name: str, colour: str, labels: Iterable[object], size:
     }
 
 
+def whiskers(values: Any, low: Any, high: Any) -> Attributes:
+    return {"array": high - values, "arrayminus": values - low, "color": MUTED, "thickness": 1, "width": 0}
+
+
 def bars(values: Any, name: str, colour: str, along: str = "x", **more: Any) -> Trace:
     """One for each of the positions 0, 1, ..."""
     shape = {along: values, "orientation": "h" if along == "x" else "v"}

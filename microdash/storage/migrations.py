@@ -92,6 +92,12 @@ def _result_from_1(facts: Facts, arrays: Arrays) -> None:
         tables["summary"].append(titles | {"name": "series", "array": "series", "text": series.tolist()})
 
 
+def current_request(request: Facts) -> Facts:
+    """In format 1, training with a second data set to call took the place of a validation."""
+    is_validation = request["kind"] == "train" and len(request["inputs"]) == 2
+    return request | {"kind": "validate"} if is_validation else request
+
+
 # By kind of file and the format that it comes from. The kinds that are not listed did not change.
 MIGRATIONS: dict[tuple[str, int], Callable[[Facts, Arrays], None]] = {
     ("model", 1): _model_from_1,

@@ -10,8 +10,8 @@ from dash import html
 from microdash.settings import Settings
 from microdash.studies.framework.options import Choice, Option, options
 
-# What a change redraws: nothing until a button is pressed, the page's body, or everything for another data set.
-Effect = Literal["draft", "body", "context"]
+# What a change redraws: nothing until a button is pressed, the body, the whole page, or that for another data set.
+Effect = Literal["draft", "body", "page", "context"]
 Menu = Sequence[Choice | str]
 
 

@@ -7,7 +7,7 @@ from dash import html
 
 from microdash.errors import InputError
 from microdash.figures.blocks import View
-from microdash.figures.report import VIEWS
+from microdash.figures.report import views_of
 from microdash.io.examples import catalogue
 from microdash.studies.cohort.classes import class_column
 from microdash.studies.compare.candidates import CandidatesSpec, paper_classifiers
@@ -27,12 +27,17 @@ class StudyPage(Page):
     kind: str
     invitation: str  # what the page says before its first run
     doing: ClassVar[str]
-    run_label: ClassVar[str] = "Run"
+    run_label = "Run"
     live: ClassVar[tuple[str, ...]] = ()  # settings whose change redraws the body
 
     @property
-    def spec_type(self) -> type[Spec]:
+    def spec_type(self) -> type[Any]:
         return STUDIES[self.kind].spec_type
+
+    @property
+    def kinds(self) -> tuple[str, ...]:
+        """Of the runs that it can show."""
+        return (self.kind,)
 
     def inputs(self) -> list[Entry]:
         return [self.visit.chosen]
@@ -51,13 +56,16 @@ class StudyPage(Page):
     def run(self) -> Run | None:
         if self.visit.text("run"):
             run = self.visit.workspace.runs.get(self.visit.text("run"))
-            if run.request.kind != self.kind:
+            if run.request.kind not in self.kinds:
                 raise InputError("That run belongs on another page. Open it from Runs.")
             return run
-        if latest := next(iter(self.runs_of(self.kind)), None):
+        if latest := self.latest_run():
             self.visit.pin(run=latest.id)
             self.visit.run = latest
         return latest
+
+    def latest_run(self) -> Run | None:
+        return next(iter(self.runs_of(self.kind)), None)
 
     def defaults(self) -> dict[str, Any]:
         """An example starts from its paper's number of genes."""
@@ -126,7 +134,8 @@ class StudyPage(Page):
         status = self.visit.workspace.runs.status(self.run.id)
         if status.state != "done":
             return progress.unfinished(self.visit, self.run.id, status, self.doing)
-        result, views = self.visit.workspace.runs.result(self.run.id), {view.id: view for view in self.views()}
+        result = self.visit.workspace.runs.result(self.run.id)
+        views = {view.id: view for view in self.views(result)}
         view = views[self.visit.choice("view", list(views))]
         switch = [tabs(self.visit, {id: view.title for id, view in views.items()})] if len(views) > 1 else []
         opening = html.Div(
@@ -150,8 +159,8 @@ class StudyPage(Page):
             html.Details(methods, className="card"),
         ]
 
-    def views(self) -> list[View]:
-        return VIEWS[self.kind]
+    def views(self, result: Result) -> list[View]:
+        return views_of(result)
 
     def answer(self, result: Result) -> str:
         return result.answer

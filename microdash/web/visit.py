@@ -89,7 +89,7 @@ class Visit:
     @cached_property
     def entry(self) -> Entry | None:
         if self.run and self.run.request.inputs and self.run.request.kind != IMPORT:
-            self.pin(data=self.run.request.inputs[0].data, label=self.run.request.spec["label"])
+            self.pin(data=self.run.request.inputs[0].data, label=self.run.request.spec.get("label", ""))
         return self.workspace.datasets.find(self.text("data"))
 
     @property

@@ -15,7 +15,7 @@ from microdash.storage.archive import FORMAT, PARTIAL
 from microdash.workspace.datasets import Datasets, Entry
 from microdash.workspace.files import read_json, write_json
 from microdash.workspace.queue import Queue
-from microdash.workspace.runs import IMPORT, Input, Request, Run, Runs
+from microdash.workspace.runs import IMPORT, PREDICT, Input, Request, Run, Runs
 from microdash.workspace.uploads import Uploads
 
 _MARK = "workspace.json"
@@ -85,7 +85,7 @@ class Workspace:
 
     def delete_dataset(self, id: str) -> None:
         for run in self.runs_on(id):
-            self.runs.remove(run.id)
+            self.delete_run(run.id)
         self.datasets.remove(id)
         if self.runs.find(id):
             self.delete_run(id)
@@ -93,7 +93,8 @@ class Workspace:
 
 def _uploads_of(runs: list[Run]) -> set[str]:
     specs = [run.request.spec for run in runs if run.request.kind == IMPORT]
-    return {upload for spec in specs for upload in [*spec["matrix"], spec["samples"], spec["genes"]] if upload}
+    models = {run.request.spec["model"] for run in runs if run.request.kind == PREDICT}
+    return models | {upload for spec in specs for upload in [*spec["matrix"], spec["samples"], spec["genes"]] if upload}
 
 
 def _claim(root: Path) -> None:

@@ -3,11 +3,12 @@
 import time
 from collections.abc import Callable
 
+from microdash.dataset import Dataset
 from microdash.io import ReadOptions, read_sources
 from microdash.studies.cohort.loading import ready
 from microdash.studies.framework.result import Result
 from microdash.workspace.folder import Workspace
-from microdash.workspace.runs import IMPORT, Run
+from microdash.workspace.runs import IMPORT, PREDICT, Run
 
 # Takes the share done, the seconds left as measured, and the seconds that the plan takes at least. It may raise.
 Report = Callable[[float, float | None, float], None]
@@ -20,8 +21,10 @@ def carry_out(workspace: Workspace, run: Run, scheduler: str | None, report: Rep
     from microdash.studies.framework import running
     from microdash.studies.framework.study import CHUNK_SECONDS, STUDIES, Part
 
-    study_type = STUDIES[run.request.kind]
     data = [workspace.datasets.open(source.data, source.setup, source.name) for source in run.request.inputs]
+    if run.request.kind == PREDICT:
+        return _predict(workspace, run, data[0])
+    study_type = STUDIES[run.request.kind]
     study = study_type(study_type.spec_type(**run.request.spec), *data)
     chunks = len(study.chunks)
     earlier = workspace.runs.parts(run.id, chunks)
@@ -36,6 +39,14 @@ def carry_out(workspace: Workspace, run: Run, scheduler: str | None, report: Rep
         report(done / chunks, (time.monotonic() - start) / new * (chunks - done), 0)
 
     return running.run(study, scheduler=scheduler, done=earlier, on_part=on_part)
+
+
+def _predict(workspace: Workspace, run: Run, data: Dataset) -> Result:
+    from microdash.studies.prediction.model import load_model
+    from microdash.studies.prediction.predict import PredictSpec, predict
+
+    model = load_model(workspace.uploads.source(run.request.spec["model"]).path)
+    return predict(model, data, PredictSpec(**{name: run.request.spec[name] for name in PredictSpec.model_fields}))
 
 
 def _import(workspace: Workspace, run: Run) -> Result:

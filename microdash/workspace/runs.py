@@ -20,6 +20,7 @@ from microdash.dataset import Setup
 from microdash.errors import InputError
 from microdash.settings import Settings
 from microdash.storage.archive import read_archive, replacing, write_archive
+from microdash.storage.migrations import current_request
 from microdash.studies.framework.result import Result, load_result
 from microdash.workspace.files import (
     ID_LENGTH,
@@ -33,7 +34,7 @@ from microdash.workspace.files import (
 )
 from microdash.workspace.queue import Queue, Track
 
-IMPORT = "import"
+IMPORT, PREDICT = "import", "predict"  # the two kinds of run that are no study
 State = Literal["queued", "running", "done", "failed", "cancelled"]
 
 
@@ -83,7 +84,9 @@ class Runs:
     def __init__(self, folder: Path, queue: Queue) -> None:
         self.folder, self.queue = folder, queue
         self._submitting = threading.Lock()
-        self._request = lru_cache(10_000)(lambda id: Request(**read_json(self.folder / id / "request.json")))
+        self._request = lru_cache(10_000)(
+            lambda id: Request(**current_request(read_json(self.folder / id / "request.json")))
+        )
         self._result = lru_cache(8)(lambda id: load_result(self.folder / id / "result.npz"))
 
     def submit(self, request: Request) -> str:

@@ -3,7 +3,7 @@
 from typing import Any, ClassVar
 
 from microdash.core.classifiers.base import Classifier
-from microdash.core.panels.choosing import PanelChooser
+from microdash.core.panels.choosing import METHODS, PanelChooser
 from microdash.core.pipeline import LearningSet, Rule
 
 
@@ -28,6 +28,15 @@ class ElasticNetClassifier(_Sparse):
     """As the lasso, but it tends to keep correlated genes together."""
 
     id, title, position, method = "enet", "Elastic net", 240, "enet"
+
+
+class SignatureClassifier(_Sparse):
+    """The panel that the Signature page finds: the best of four methods, with the gene count as its largest size."""
+
+    id, title, position, effort = "signature", "Signature", 260, PanelChooser.effort
+
+    def train(self, learn: LearningSet) -> Rule:
+        return PanelChooser(tuple(METHODS), int(self.most_genes)).train(learn)
 
 
 class PairsClassifier(_Sparse):

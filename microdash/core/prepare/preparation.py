@@ -12,6 +12,7 @@ from microdash.core.pipeline import LearningSet, Transform, Values
 from microdash.core.prepare.depth import Depth, totals_of
 from microdash.core.prepare.filters import clipped
 from microdash.core.prepare.imputation import impute_from_shortlist, shortlist_donors
+from microdash.core.prepare.ranks import take_out, to_normal_scores
 from microdash.core.prepare.refusals import refuse
 from microdash.recipe import Recipe
 
@@ -27,9 +28,14 @@ class Preparation(Transform):
     account: list[tuple[str, int]]  # what was done, in words, and how many genes were left
     depth: Depth | None = None  # if samples are normalised by ratios
     unit: float = 1  # what a value is multiplied by at a size factor of 1
+    profile: np.ndarray | None = None  # if ranks take the place of logs: what they have in common
     # A gap in one of the `donees` is filled from its row of `donors`, and any other with its gene's mean.
     donees: np.ndarray = field(default_factory=lambda: np.empty(0, np.int64))
     donors: np.ndarray = field(default_factory=lambda: np.empty((0, 0), np.int64))
+
+    @property
+    def is_on_ranks(self) -> bool:
+        return self.profile is not None
 
     def apply(self, values: Values) -> Values:
         logs = self.logs(kept_values(values, self.kept, self.recipe), values.ids)
@@ -54,6 +60,10 @@ class Preparation(Transform):
     def logs(self, x: np.ndarray, ids: Sequence[str], factors: np.ndarray | None = None) -> np.ndarray:
         """From the kept genes, which it overwrites, and their size factors if those are known. Gaps stay in it."""
         recipe = self.recipe
+        if self.profile is not None:
+            to_normal_scores(x)
+            take_out(self.profile, x)
+            return x
         if recipe.scale == "logs":
             if self.depth:
                 x -= np.nan_to_num(self.depth.levels(x[:, self.depth.columns]))[:, None]

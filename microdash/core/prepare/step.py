@@ -11,6 +11,7 @@ from microdash.core.prepare.filters import filters
 from microdash.core.prepare.imputation import DONORS, impute
 from microdash.core.prepare.preparation import Preparation, kept_values
 from microdash.core.prepare.proposal import propose_recipe
+from microdash.core.prepare.ranks import common_profile, take_out, to_normal_scores
 from microdash.core.prepare.refusals import refuse
 from microdash.errors import InputError, counted
 from microdash.recipe import Recipe
@@ -29,6 +30,7 @@ class Prepare(SharedStep):
     recipe: Recipe | None = None  # None: the one that fits the values
     known_counts: bool = False  # by the file's layout
     on_references: bool = False  # set each sample's level by a few steady genes, in place of all
+    on_ranks: bool = False  # after the recipe's filters, ranks in place of its other steps
     thins: bool = False  # the variant for learning sets whose classes differ in depth
 
     def variant_for(self, learn: LearningSet) -> "Prepare":
@@ -43,13 +45,15 @@ class Prepare(SharedStep):
         refuse(np.isnan(np.fmax.reduce(values.matrix, axis=1)), values.ids, "have no values")
         recipe = self.recipe or propose_recipe(values.matrix[own], self.known_counts)
         keep, account = _filtered(values.matrix[own], recipe)
+        recipe = Recipe(**recipe.model_dump(include={"max_missing", "impute"})) if self.on_ranks else recipe
         x = kept_values(values, values.genes[keep], recipe)
         preparation = Preparation(recipe, values.genes[keep], recipe.offset, np.empty(0), account)
         preparation, factors = _with_depth(preparation, x, own, self)
         if self.on_references:
             preparation, factors = _on_references(preparation, x, own, factors)
-            recipe = preparation.recipe
-        logs = preparation.logs(x, values.ids, factors)
+        recipe, logs = preparation.recipe, preparation.logs(x, values.ids, factors)
+        if self.on_ranks:
+            preparation = _on_ranks(preparation, logs, own)
         known = logs[own]
         means = known.mean(0)
         if np.isnan(means).any():
@@ -118,6 +122,15 @@ def _with_depth(
         done.append(f"Take log{recipe.base:g} of {what}" + (f" plus {offset:.3g}" if offset else ""))
     preparation.account.extend((text, x.shape[1]) for text in done)
     return replace(preparation, offset=offset, depth=depth, unit=unit), factors
+
+
+def _on_ranks(preparation: Preparation, x: np.ndarray, own: slice | np.ndarray) -> Preparation:
+    """It overwrites `x` with them."""
+    to_normal_scores(x)
+    take_out(profile := common_profile(x[own]), x)
+    done = "Rank the genes within each sample, as normal scores" + ", less what all samples share" * bool(profile.any())
+    preparation.account.append((done, x.shape[1]))
+    return replace(preparation, profile=profile)
 
 
 def _on_references(

@@ -30,10 +30,8 @@ _MOST_SIMILAR = 10  # others, that are kept for each sample
 
 
 class Cohort:
-    def __init__(
-        self, data: Dataset, label: str, held_out: np.ndarray | None = None, on_references: bool = False
-    ) -> None:
-        """`held_out` is a mask of the labelled samples that must play no part in preparation."""
+    def __init__(self, data: Dataset, label: str, held_out: np.ndarray | None = None, **preparing: bool) -> None:
+        """`held_out` masks the labelled samples that play no part in preparation. `preparing` goes to `Prepare`."""
         self.name, self.label, self.setup, self.arguments = data.name, label, data.setup, data.reading.arguments
         self.rows = labelled_rows(data, label)
         self.ids: list[str] = data.samples.index[self.rows].tolist()
@@ -46,9 +44,7 @@ class Cohort:
         self.batches, self._likely_patient = batch_columns(data), patient_column(data)
 
         raw = data.values if len(self.rows) == len(data.values) else data.values[self.rows]
-        self.prepare = Prepare(
-            data.setup.recipe, data.reading.holds_counts, on_references
-        )  # the first step of every pipeline
+        self.prepare = Prepare(data.setup.recipe, data.reading.holds_counts, **preparing)  # starts every pipeline
         self.ungrouped = Samples(Values.of(raw, self.ids), self.y, np.arange(len(self.y)), held_out)
         learn = self.prepared(self.ungrouped.learning_set(self.ungrouped.open_rows))
         self.values, self.preparation = learn.values, cast(Preparation, learn.transforms[0])
@@ -179,6 +175,8 @@ class Cohort:
     def values_phrase(self) -> str:
         """How the values were taken, in a few words."""
         recipe, depth = self.preparation.recipe, self.preparation.depth
+        if self.prepare.on_ranks:
+            return "ranks within each sample"
         normalised = "normalised for depth" if recipe.scale == "counts" else "normalised"
         done = {normalised: recipe.normalisation != "none", "thinned to equal depth": depth and depth.cap}
         return ", ".join([SCALES[recipe.scale], *(text for text, holds in done.items() if holds)])

@@ -101,7 +101,7 @@ class Study(Generic[S]):
         notes = list(filter(None, dict.fromkeys([*self.notes, self.idle_note(), *fallbacks])))
         spec, facts = self.spec, {}
         if self.cohort_used:
-            facts = self.cohort_used.facts()
+            facts = self.data_facts()
             spec = spec.changed(label=facts["label"])
             methods = f"{self.cohort_used.description()} {methods}"
         command = self._command(spec, facts)
@@ -114,13 +114,17 @@ class Study(Generic[S]):
         idle = [f"'{fields[name].title}'" for name in dict.fromkeys(self.idle_settings()) if name in given]
         return f"With the other settings as they are, {' and '.join(idle)} had no effect." if idle else ""
 
+    def data_facts(self) -> dict[str, Any]:
+        return self.cohort_used.facts() if self.cohort_used else {}
+
+    def data_arguments(self, facts: dict[str, Any]) -> list[str]:
+        return [*(facts["arguments"] or ["MATRIX"]), f"--setup={json.dumps(facts['setup'], ensure_ascii=False)}"]
+
     def _command(self, spec: Spec, facts: dict[str, Any]) -> str:
         if spec.holds_objects():
             given = [f"{name}={getattr(spec, name)!r}" for name in spec.model_dump(exclude_defaults=True)]
             return f"md.{self.id}(data, {', '.join(given)})"
-        source = []
-        if facts:
-            source = [*(facts["arguments"] or ["MATRIX"]), f"--setup={json.dumps(facts['setup'], ensure_ascii=False)}"]
+        source = self.data_arguments(facts) if facts else []
         return shlex.join(["microdash", *self.command, self.id, *source, *as_arguments(spec)])
 
 

@@ -5,10 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from microdash.core.familiarity import Familiarity, ValueRange
+from microdash.core.familiarity import Familiarity, Novelty
 from microdash.core.pipeline import FittedPipeline, LearningSet, Samples, Values
 from microdash.core.pipeline.steps import ChosenGenes
 from microdash.core.recognition import Roster
+from microdash.core.value_range import ValueRange
 from microdash.dataset import Dataset
 from microdash.studies.cohort.classes import class_column
 from microdash.studies.cohort.samples import Cohort, cohort_of
@@ -41,7 +42,8 @@ def frozen(
         values = Values(values.take(values.columns_of(preparation.kept)), preparation.kept)
     raw, everyone = samples.values.matrix, np.arange(len(cohort.y))
     raw = raw if len(preparation.kept) == raw.shape[1] else raw[:, preparation.kept]
-    familiarity = Familiarity.of(values, cohort.y, LearningSet.of(values, everyone, cohort.y, everyone).wide_moments())
+    moments = LearningSet.of(values, everyone, cohort.y, everyone).wide_moments()
+    familiarity = Familiarity.of(values, cohort.y, moments)
     column = None if groups == NO_GROUPS else groups or cohort.setup.groups
     patients = column, cohort.column(column) if column else ()
     return Model(
@@ -54,6 +56,7 @@ def frozen(
         familiarity=familiarity,
         value_range=ValueRange.of(raw),
         roster=Roster.of(raw, values, cohort.y, samples.groups, familiarity.centres, cohort.ids, patients),
+        novelty=Novelty.of(values, cohort.y, samples.groups, moments),
         methods=methods,
         panel_only=cohort.prepare.on_references,
         **calling,

@@ -9,12 +9,14 @@ import numpy as np
 import pandas as pd
 
 from microdash.core.classifiers import CLASSIFIERS
-from microdash.core.familiarity import Familiarity, ValueRange
+from microdash.core.familiarity import Familiarity, Novelty
 from microdash.core.pipeline import FittedPipeline
 from microdash.core.prepare import Preparation
 from microdash.core.recognition import Roster
 from microdash.core.storable import Storable
+from microdash.core.value_range import ValueRange
 from microdash.errors import InputError, counted, listing
+from microdash.labels import positive_class
 from microdash.notebook import as_html
 from microdash.storage.archive import existing, read_archive, replacing, write_archive
 from microdash.studies.prediction.packing import packed, unpacked
@@ -43,12 +45,17 @@ class Model(Storable):
     panel_only: bool = False  # whether it needs no gene but those that it lists
     positive: str | None = None
     prevalence: list[float] | None = None  # of each class where it is used, unless a prediction sets another
+    novelty: Novelty | None = None  # models of format 1 have none
 
     @property
     def preparation(self) -> Preparation:
         first = self.pipeline.transforms[0]
         assert isinstance(first, Preparation)
         return first
+
+    @property
+    def positive_class(self) -> str:
+        return self.positive or positive_class(dict.fromkeys(self.classes, 0))
 
     @property
     def gene_columns(self) -> np.ndarray:
@@ -66,6 +73,8 @@ class Model(Storable):
     def needs(self) -> str:
         """What must be measured, in a sentence."""
         used, preparation = len(self.pipeline.genes), self.preparation
+        if preparation.is_on_ranks:
+            return f"The rule ranks {counted(len(self.gene_ids), 'gene')} within each sample, so all of those must be measured."
         if self.panel_only and preparation.depth:
             return (
                 f"Measure {counted(len(self.genes), 'gene')} and no other: {len(preparation.depth.columns)} of them "
@@ -86,7 +95,7 @@ class Model(Storable):
             file.write(workbook(self))
 
     def _title(self) -> str:
-        title = CLASSIFIERS[self.classifier].title if self.classifier in CLASSIFIERS else "Signature"
+        title = CLASSIFIERS[self.classifier].title if self.classifier in CLASSIFIERS else self.classifier
         return f"{title} for {self.label!r} on {counted(len(self.pipeline.genes), 'gene')}"
 
     def __repr__(self) -> str:

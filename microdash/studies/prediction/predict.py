@@ -1,30 +1,32 @@
 """What does a frozen model call new samples? Each is prepared and called on its own."""
 
 import shlex
+from collections import Counter
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from pydantic import Field
 
-from microdash.core.familiarity import ValueRange
 from microdash.core.pipeline import Values
 from microdash.dataset import Dataset
 from microdash.errors import InputError, counted, listing
 from microdash.recipe import SCALES
-from microdash.settings import Settings
 from microdash.studies.framework.options import as_arguments
 from microdash.studies.framework.result import Result
+from microdash.studies.prediction import new_values
+from microdash.studies.prediction.absent_genes import about_absent_genes
+from microdash.studies.prediction.known_classes import KnownClasses, KnownClassesSettings
 from microdash.studies.prediction.model import MODEL_FILE, Model
 from microdash.studies.prediction.prevalence import ABOUT_PREVALENCE, Prevalence, prevalences
-from microdash.studies.prediction.scoring import scored_against_labels
+from microdash.studies.prediction.scoring import Decisions, fair_test, score_sentences, score_tables
 
 NO_CALL = "no call"
 ABOUT_THRESHOLD = "A sample whose best class is less probable has no call."
-_MOST_MISSING = 0.1
-_MOST_REMOTE = 6
+_MOST_MISSING = 0.3
 
 
-class PredictSpec(Settings):
+class PredictSpec(KnownClassesSettings):
     threshold: float | None = Field(
         None,
         ge=0,
@@ -35,117 +37,106 @@ class PredictSpec(Settings):
     prevalence: Prevalence = Field((), title="Prevalence", description=ABOUT_PREVALENCE)
 
 
+class Prediction(NamedTuple):
+    tables: dict[str, pd.DataFrame]
+    answer: str
+    notes: list[str]
+    decisions: Decisions
+
+
 def predict(model: Model, data: Dataset, spec: PredictSpec) -> Result:
     if not isinstance(model, Model) or not isinstance(data, Dataset):
         raise InputError("Prediction takes a model from md.train or md.load_model, then a data set.")
     threshold = model.threshold if spec.threshold is None else spec.threshold
-    tables, answer, notes = call_samples(
-        model, data, threshold, prevalences(spec.prevalence, model.classes, model.positive) or model.prevalence
-    )
-    facts = {"name": data.name, "label": model.label, "classes": dict.fromkeys(model.classes)}
-    facts["values"] = SCALES[model.preparation.recipe.scale]
-    return Result(
-        "predict",
-        tables,
-        answer,
-        model.methods,
-        spec.model_dump(mode="json") | {"threshold": threshold},
-        predict_command(data, threshold, spec.prevalence),
-        facts,
-        notes,
-    )
+    prevalence = prevalences(spec.prevalence, model.classes, model.positive_class) or model.prevalence
+    known = KnownClasses.of(data, model.label, model.classes, model.relabel, spec)
+    tables, answer, notes, _ = call_samples(model, data, known, threshold, prevalence)
+    values = "ranks within each sample" if model.preparation.is_on_ranks else SCALES[model.preparation.recipe.scale]
+    facts = {"name": data.name, "label": model.label, "classes": dict.fromkeys(model.classes), "values": values}
+    facts |= {"called": data.name, "positive": model.positive_class}
+    source = [*(data.reading.arguments or ["MATRIX"]), *(f"--exclude={id}" for id in data.setup.exclude)]
+    command = shlex.join(["microdash", "predict", MODEL_FILE, *source, *as_arguments(spec)])
+    settings = spec.model_dump(mode="json") | {"threshold": threshold}
+    return Result("predict", tables, answer, model.methods, settings, command, facts, notes)
 
 
-def predict_command(data: Dataset, threshold: float, prevalence: tuple[float, ...] = ()) -> str:
-    source = data.reading.arguments or ["MATRIX"]
-    return shlex.join(
-        [
-            "microdash",
-            "predict",
-            MODEL_FILE,
-            *source,
-            *as_arguments(PredictSpec(threshold=threshold, prevalence=prevalence)),
-        ]
-    )
-
-
-def call_samples(
-    model: Model, data: Dataset, threshold: float, prevalence: list[float] | None, rows: np.ndarray | None = None
-) -> tuple[dict[str, pd.DataFrame], str, list[str]]:
-    """Tables, the answer and notes."""
+def rows_to_call(data: Dataset, rows: np.ndarray | None = None) -> np.ndarray:
     rows = np.arange(len(data.values)) if rows is None else rows
     rows = rows[~data.samples.index[rows].isin(data.setup.exclude)]
     if not len(rows):
         raise InputError("Every sample to predict is excluded.")
-    ids, (columns, notes) = data.samples.index[rows].tolist(), _match_genes(model, data)
-    raw = data.values[np.ix_(rows, columns)]
-    raw[:, columns < 0] = np.nan
-    recipe, fitted = model.preparation.recipe, model.pipeline
-    missing = np.isnan(raw[:, columns >= 0]).mean(1)
-    if (missing == 1).any():
-        raise InputError(f"The samples {listing(np.array(ids)[missing == 1])} have no values. Exclude them.")
-    # The range was taken over all of the model's genes, so it says nothing of a small part of them.
-    is_comparable = (columns >= 0).mean() >= 1 - _MOST_MISSING
-    if is_comparable and (difference := model.value_range.difference(ValueRange.of(raw), recipe.scale)):
-        raise InputError(
-            f"The new data are on another scale: {difference}. Give values processed as the training data were."
-        )
+    return rows
 
-    values = model.preparation.apply(Values(raw, model.preparation.kept, ids=ids))
-    if not is_comparable and (far := model.familiarity.remoteness(values, columns >= 0)) > _MOST_REMOTE:
-        raise InputError(
-            f"The new data are on another scale: their genes lie {far:,.0f} times as far from the training means as "
-            "is usual. Give values processed as the training data were."
-        )
+
+def call_samples(
+    model: Model,
+    data: Dataset,
+    known: KnownClasses,
+    threshold: float,
+    prevalence: list[float] | None,
+    rows: np.ndarray | None = None,
+    internal: pd.Series | None = None,
+) -> Prediction:
+    """`internal` is how the model did in its own cohort, to set the new figures against."""
+    rows = rows_to_call(data, rows)
+    ids, (raw, about_matches) = data.samples.index[rows].tolist(), new_values.values_for(model, data, rows)
+    is_measured, preparation, fitted = ~np.isnan(np.fmax.reduce(raw)), model.preparation, model.pipeline
+    if (is_empty := np.isnan(np.fmax.reduce(raw, axis=1))).any():
+        raise InputError(f"The samples {listing(np.array(ids)[is_empty])} have no values. Exclude them.")
+    if not preparation.is_on_ranks:
+        new_values.check_range(model, raw, is_measured)
+    notes = [about_matches, about_absent_genes(model, raw), _about_probabilities(model, prevalence)]
+    values, measured = preparation.apply(Values(raw, preparation.kept, ids=ids)), (~np.isnan(raw)).sum(1)
     in_training = model.roster.recognises(raw, values, model.familiarity.centres, ids)
     del raw
+
     scores = fitted.rule.scores(fitted.inputs(values, start=1))
-    shares, best, classes = fitted.rule.shares(scores).clip(0, 1), scores.argmax(1), np.array(model.classes, object)
-    votes, distances, probabilities = shares.max(1), model.familiarity.distances(values), np.full(shares.shape, np.nan)
-    if fitted.calibration:
-        probabilities = fitted.calibration.probabilities(fitted.rule.evidence(scores), np.array(prevalence or 1.0))
-        best = probabilities.argmax(1) if prevalence else best
-    elif prevalence:
-        raise InputError(
-            "This model is from before probabilities were calibrated. Train it again to give a prevalence."
+    decisions = Decisions.of(model, scores, fitted.rule.evidence(scores), prevalence)
+    shares, best, classes = fitted.rule.shares(scores).clip(0, 1), decisions.best, np.array(model.classes, object)
+    distances, missing, other_scale = model.familiarity.distances(values), 1 - measured / is_measured.sum(), ""
+    # Filled values sit near the means, so a sample that is mostly gaps would look ordinary.
+    unlike = missing > max(preparation.recipe.max_missing, _MOST_MISSING)
+    if not preparation.is_on_ranks:  # on another platform, every sample is far from all that the model has seen
+        new_values.check_shift(shift := model.familiarity.shift(values, is_measured))
+        other_scale = new_values.shifted(shift)
+        unlike |= (distances > model.familiarity.limit) | bool(other_scale)
+        unlike |= model.novelty.flags(values, best, measured / len(is_measured)) if model.novelty else False
+    vote, probability = (own[np.arange(len(best)), best] for own in (shares, decisions.probabilities))
+    is_called = ((probability if fitted.calibration else vote) >= threshold - 1e-9) & ~unlike
+    calls = {"sample": ids, **({"class": known.names[rows]} if known.column else {})}
+    calls |= {"call": np.where(is_called, classes[best], NO_CALL), "probability": probability, "vote": vote}
+    calls |= {"best_class": classes[best], "distance": distances, "unlike_training": unlike}
+    calls |= {"share_missing": missing, "in_training": in_training}
+    votes = {"sample": np.array(ids, object).repeat(len(classes)), "class": np.tile(classes, len(ids))}
+    votes |= {"vote": shares.ravel(), "probability": decisions.probabilities.ravel()}
+    tables = {"calls": pd.DataFrame(calls), "votes": pd.DataFrame(votes)}
+
+    scored, groups, about_scores = fair_test(model, data, known, rows, in_training)
+    sentences = [_about_calls(tables["calls"], other_scale), known.problem]
+    if scored.any():
+        tables |= score_tables(model, decisions.rows(scored), known.y[rows][scored], groups[scored])
+        sentences.insert(bool(other_scale), score_sentences(model, tables, internal))
+    if unlike.any() and model.novelty and not (other_scale or preparation.is_on_ranks):
+        notes.append(
+            f"Up to about {model.novelty.false_alarms:.0%} of ordinary samples are flagged as unlike the training "
+            "data. Many more point to another kind of sample, or to another lab; for that, validate by ranks."
         )
-    notes.append(_about_probabilities(model, prevalence))
-    votes, probability = (own[np.arange(len(best)), best] for own in (shares, probabilities))
-    calls = pd.DataFrame(
-        {
-            "sample": ids,
-            "call": np.where(
-                (probability if fitted.calibration else votes) >= threshold - 1e-9, classes[best], NO_CALL
-            ),
-            "probability": probability,
-            "vote": votes,
-            "best_class": classes[best],
-            "distance": distances,
-            # Filled values sit near the means, so a sample that is mostly gaps would look ordinary.
-            "unlike_training": (distances > model.familiarity.limit) | (missing > max(recipe.max_missing, 0.3)),
-            "share_missing": missing,
-            "in_training": in_training,
-        }
-    )
-    tables = {
-        "calls": calls,
-        "votes": pd.DataFrame(
-            {
-                "sample": calls["sample"].to_numpy().repeat(len(classes)),
-                "class": np.tile(classes, len(ids)),
-                "vote": shares.ravel(),
-                "probability": probabilities.ravel(),
-            }
-        ),
-    }
-    answer = (
-        f"{counted(len(ids), 'sample')}: "
-        f"{', '.join(f'{n} {name}' for name, n in calls['call'].value_counts().items())}."
-    )
-    if unlike := int(calls["unlike_training"].sum()):
-        answer += f" {unlike} {'is' if unlike == 1 else 'are'} unlike the training data; treat those calls with care."
-    summary, sentence, about_scores = scored_against_labels(model, data, rows, calls)
-    return tables | summary, answer + sentence, notes + about_scores
+    answer = " ".join(filter(None, sentences))
+    return Prediction(tables, answer, list(filter(None, [*notes, *known.notes, *about_scores])), decisions)
+
+
+def _about_calls(calls: pd.DataFrame, other_scale: str) -> str:
+    if other_scale:
+        return (
+            f"{'The sample gets no' if len(calls) == 1 else f'None of the {len(calls):,} samples gets a'} call, since "
+            f"the values are on another scale or from another kind of sample: {other_scale}. To bridge scales, "
+            "validate by ranks with both data sets at hand."
+        )
+    counts = ", ".join(f"{count} {name}" for name, count in Counter(calls["call"]).most_common())
+    text, unlike = f"{counted(len(calls), 'sample')}: {counts}.", calls["sample"][calls["unlike_training"]]
+    if len(unlike):
+        text += f" Unlike the training data, and so without a call: {listing(unlike, 5)}."
+    return text
 
 
 def _about_probabilities(model: Model, prevalence: list[float] | None) -> str:
@@ -155,41 +146,3 @@ def _about_probabilities(model: Model, prevalence: list[float] | None) -> str:
         return "Probabilities take all classes as equally common. Give a prevalence where they are not."
     shares = ", ".join(f"{100 * share:.3g}% {name}" for name, share in zip(model.classes, prevalence, strict=True))
     return f"Probabilities and calls are for a population of {shares}."
-
-
-def _match_genes(model: Model, data: Dataset) -> tuple[np.ndarray, list[str]]:
-    """For each prepared gene, its column in the new data, or -1."""
-    wanted, offered = pd.Index(model.gene_ids), data.genes.index
-    kept = model.preparation.kept
-    if kept[-1] < len(offered) and offered[kept].equals(wanted):
-        return kept, []  # the same layout, in which even repeated ids are unambiguous
-    repeated = set(wanted[wanted.duplicated()]) | set(offered[offered.duplicated()])
-    if unclear := [gene for gene in model.genes if gene in repeated]:
-        raise InputError(
-            f"The model's genes {listing(unclear)} have repeated ids. List the genes in the training file's order."
-        )
-    columns = _with_occurrence(offered).get_indexer(_with_occurrence(wanted))
-    absent = columns < 0
-    if lacking := [
-        model.gene_ids[gene]
-        for gene in (range(len(absent)) if model.panel_only else model.gene_columns)
-        if absent[gene]
-    ]:
-        raise InputError(
-            f"The new data lack {len(lacking)} of the model's {len(model.genes)} genes: {listing(lacking)}. "
-            f"Genes match by id, and the new ids look like {listing(offered[:3])}."
-        )
-    recipe = model.preparation.recipe
-    if not recipe.standardise and recipe.normalisation == "none":
-        return columns, []  # the other genes play no part in the call
-    if absent.mean() > _MOST_MISSING:
-        raise InputError(
-            f"The new data lack {absent.sum():,} of the {len(wanted):,} genes that the model prepares samples with "
-            f"({listing(wanted[absent], 3)}). At most a tenth may be missing; a model trained for the panel only "
-            "needs none of them."
-        )
-    return columns, [f"{counted(int(absent.sum()), 'absent gene')} took the training mean."] * bool(absent.any())
-
-
-def _with_occurrence(ids: pd.Index) -> pd.MultiIndex:
-    return pd.MultiIndex.from_arrays([ids, ids.to_series().groupby(level=0).cumcount()])

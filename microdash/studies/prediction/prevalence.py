@@ -5,7 +5,6 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, Field
 
 from microdash.errors import InputError, listing
-from microdash.labels import positive_class
 from microdash.studies.framework.options import InOrder
 
 
@@ -24,12 +23,11 @@ ABOUT_PREVALENCE = (
 )
 
 
-def prevalences(given: tuple[float, ...], classes: list[str], positive: str | None) -> list[float] | None:
+def prevalences(given: tuple[float, ...], classes: list[str], positive: str) -> list[float] | None:
     """Of each class."""
     if not given:
         return None
     if len(given) == 1 and len(classes) == 2:
-        positive = positive or positive_class(dict.fromkeys(classes, 0))
         return [given[0] if name == positive else 1 - given[0] for name in classes]
     if len(given) != len(classes) or abs(sum(given) - 1) > 0.02:
         raise InputError(f"Prevalence: give a share for each of {listing(classes, 50)}, in that order, which sum to 1.")

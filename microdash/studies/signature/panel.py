@@ -29,6 +29,8 @@ class Formula(NamedTuple):
         rule, calibration = model.pipeline.rule, model.pipeline.calibration
         if not isinstance(rule, LinearRule) or calibration is None:
             raise InputError("Only a signature or another linear rule with probabilities can be written as a formula.")
+        if model.preparation.is_on_ranks:
+            raise InputError("A rule on ranks cannot be written as a formula. Save it as a model file.")
         weights = calibration.slope * rule.weights
         intercepts = calibration.slope * (rule.offsets - rule.centre @ rule.weights) + calibration.offsets
         parts = np.vstack([weights, intercepts, -calibration.offsets])

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from microdash.core import metrics
-from microdash.core.calibration import brier_losses, equal_weights
-from microdash.core.discrimination import RATES, Area, roc_band
+from microdash.core.calibration import brier_losses, calibration_bins, equal_weights
+from microdash.core.discrimination import RATES, Area, roc_table
 from microdash.core.resampling import Design
 
 INPUTS = ("genes", "clinical", "both")
@@ -88,28 +88,14 @@ class Performance:
         }
 
     def _roc(self, place: int) -> pd.DataFrame:
-        band = roc_band(
-            self.found["probabilities"][:, place, self.positive], self.samples, self.y == self.positive, self.design
+        said = self.found["probabilities"][:, place, self.positive]
+        return pd.DataFrame(
+            {"inputs": INPUTS[place], **roc_table(said, self.samples, self.y == self.positive, self.design)}
         )
-        columns = dict(zip(("sensitivity", "sensitivity_low", "sensitivity_high"), band, strict=True))
-        return pd.DataFrame({"inputs": INPUTS[place], "specificity": 1 - RATES, **columns})
 
     def _calibration(self) -> pd.DataFrame:
-        """With two classes, of the positive one's probability; with more, of every class's."""
-        probabilities, came_true = self.found["probabilities"][:, 0], np.eye(len(self.classes))[self.y]
-        columns = [self.positive] if len(self.classes) == 2 else slice(None)
-        said, came_true = probabilities[:, columns], came_true[:, columns]
-        weights = np.broadcast_to(equal_weights(self.y)[:, None], said.shape).ravel()
-        bins = (said.ravel() * _BINS).astype(int).clip(max=_BINS - 1)
-        totals, of_said, of_true = (np.bincount(bins, weights * own) for own in (1, said.ravel(), came_true.ravel()))
-        used = totals > 0
-        return pd.DataFrame(
-            {
-                "probability": of_said[used] / totals[used],
-                "share_true": of_true[used] / totals[used],
-                "share_of_calls": totals[used] / totals.sum(),
-            }
-        )
+        said, groups = self.found["probabilities"][:, 0], self.design.unit[self.samples]
+        return pd.DataFrame(calibration_bins(said, self.y, equal_weights(self.y), groups, self.positive, _BINS))
 
     def _precision(self) -> pd.DataFrame:
         """At the prevalence, as the cut-off falls."""

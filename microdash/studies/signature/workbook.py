@@ -17,7 +17,7 @@ _LEVEL, _CENTRE, _SPREAD, _GENES = 2, 3, 4, 5  # rows of the sheet Prepared
 def workbook(model: Model) -> bytes:
     import xlsxwriter  # few runs need it
 
-    positive = model.classes.index(model.positive or model.classes[-1])
+    positive = model.classes.index(model.positive_class)
     file, formula = io.BytesIO(), Formula.of(model, positive)
     with xlsxwriter.Workbook(file, {"in_memory": True}) as book:
         writer = _Writer(book, model, formula)

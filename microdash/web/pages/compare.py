@@ -22,7 +22,7 @@ class ComparePage(StudyPage):
     )
     doing = "Comparing classifiers"
 
-    def views(self) -> list[View]:
+    def views(self, result: Result) -> list[View]:
         return comparison.VIEWS
 
     def tools(self, run: Run, result: Result) -> list[Any]:
@@ -48,7 +48,7 @@ class SamplesPage(ComparePage):
     def panel(self) -> list[Any]:
         return []
 
-    def views(self) -> list[View]:
+    def views(self, result: Result) -> list[View]:
         return samples.VIEWS
 
     def answer(self, result: Result) -> str:

@@ -1,5 +1,6 @@
 """The first page: upload a matrix, or start from an example."""
 
+from functools import cached_property
 from typing import Any
 
 from dash import html
@@ -8,35 +9,23 @@ from microdash.dataset import Setup
 from microdash.errors import counted
 from microdash.io import ReadOptions
 from microdash.io.examples import catalogue
-from microdash.limits import MAX_BYTES
 from microdash.studies.compare.study import CompareSpec
 from microdash.web import controls, progress
 from microdash.web.page import Page
 from microdash.web.pages.runs import title_of
 from microdash.web.rendering import alert, card, lead, row
+from microdash.web.uploading import ImportForm
 from microdash.workspace.datasets import Entry
 from microdash.workspace.runs import IMPORT
-
-_FILES = {
-    "matrix": ("Expression matrix", "CSV, TSV, Excel, GEO, GCT, h5ad…, or one count file for each sample"),
-    "sheet_file": ("Sample sheet", "Sample ids with their classes. Not needed if the matrix has them."),
-    "gene_file": ("Gene descriptions", "Optional"),
-}
 
 
 class DataList(Page):
     def _import(self) -> dict[str, Any] | None:
         return self.visit.run.request.spec if self.visit.run and self.visit.run.request.kind == IMPORT else None
 
-    def _uploads(self, role: str) -> list[str]:
-        """Those just chosen, or else those of the import that is shown."""
-        earlier = self._import() or {}
-        before = {
-            "matrix": earlier.get("matrix", []),
-            "sheet_file": [earlier.get("samples")],
-            "gene_file": [earlier.get("genes")],
-        }
-        return self.visit.texts(role) if role in self.visit.query else list(filter(None, before[role]))
+    @cached_property
+    def _form(self) -> ImportForm:
+        return ImportForm(self.visit, self._import())
 
     def body(self) -> list[Any]:
         visit = self.visit
@@ -45,9 +34,7 @@ class DataList(Page):
             if status.is_open:
                 return progress.unfinished(visit, visit.run.id, status, f"Reading {spec['name']}")
             problem = alert("That could not be read", status.message or "The import was cancelled.")
-            corrections = html.Div(
-                controls.form(ReadOptions, visit.settings(ReadOptions, spec["options"])), className="fields wide"
-            )
+            corrections = html.Div(controls.form(ReadOptions, self._form.options()), className="fields wide")
             return [
                 problem,
                 self._upload_card(),
@@ -64,33 +51,8 @@ class DataList(Page):
         ]
 
     def _upload_card(self) -> Any:
-        zones = []
-        for role, (title, hint) in _FILES.items():
-            names = [self.visit.workspace.uploads.source(upload).name for upload in self._uploads(role)]
-            chosen = names[0] if len(names) == 1 else counted(len(names), "file")
-            attributes = controls.marks(
-                data_upload=role,
-                data_limit=str(MAX_BYTES),
-                data_several="yes" if role == "matrix" else "",
-            )
-            content = [
-                html.Strong(title),
-                html.Span(chosen if names else "Drop a file here, or click to choose"),
-                html.Small(hint),
-            ]
-            zone = html.Button(content, className="drop filled" if names else "drop", **attributes)
-            remove = (
-                [
-                    controls.link(
-                        "Remove", self.visit.here(**{role: ""}), "tool", **controls.marks(aria_label=f"Remove {title}")
-                    )
-                ]
-                if names
-                else []
-            )
-            zones.append(html.Div([zone, *remove]))
-        start = controls.button("Import", "import", primary=True, disabled=not self._uploads("matrix"))
-        return card("Upload", html.Div(zones, className="drops"), tools=[start])
+        start = controls.button("Import", "import", primary=True, disabled=not self._form.uploads("matrix"))
+        return card("Upload", self._form.zones(), tools=[start])
 
     def _list(self, title: str, entries: list[Entry]) -> Any:
         rows = []
@@ -155,11 +117,7 @@ class DataList(Page):
         return []
 
     def on_import(self, target: str) -> str:
-        options = ReadOptions(**self.visit.settings(ReadOptions, (self._import() or {}).get("options", {})))
-        sheet, genes = (next(iter(self._uploads(role)), None) for role in ("sheet_file", "gene_file"))
-        return self.visit.address(
-            "data", {"run": self.visit.workspace.submit_import(self._uploads("matrix"), sheet, genes, options)}
-        )
+        return self.visit.address("data", {"run": self._form.submit()})
 
     def on_example(self, name: str) -> str:
         """With the paper's settings, whatever has been changed on the example since."""

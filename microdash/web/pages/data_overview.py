@@ -1,5 +1,6 @@
 """The import preview: what was read, and how."""
 
+from functools import cached_property
 from typing import Any
 
 import pandas as pd
@@ -17,15 +18,23 @@ from microdash.web import controls
 from microdash.web.pages.data_set import ABOUT_BOXES, DataSetPage
 from microdash.web.rendering import card, notes
 from microdash.web.similar_samples import SimilarSamples
+from microdash.web.uploading import ImportForm
 
 
 class Overview(SimilarSamples, DataSetPage):
-    def panel(self) -> list[Any]:
+    @cached_property
+    def _form(self) -> ImportForm | None:
+        """An example has none."""
         run = self.visit.workspace.runs.find(self.visit.chosen.id)
-        if run is None:
+        return run and ImportForm(self.visit, run.request.spec)
+
+    def panel(self) -> list[Any]:
+        if self._form is None:
             return []
-        fields = controls.form(ReadOptions, self.visit.settings(ReadOptions, run.request.spec["options"]))
-        return [controls.button("Read again", "read_again", primary=True), *fields]
+        return [
+            controls.button("Read again", "read_again", primary=True),
+            *controls.form(ReadOptions, self._form.options()),
+        ]
 
     def blocks(self) -> list[Any]:
         data, sizes = self.visit.data, self.class_sizes()
@@ -56,6 +65,10 @@ class Overview(SimilarSamples, DataSetPage):
         blocks: list[Any] = [
             card("What was understood", html.Table(html.Tbody(rows), className="list facts"), *notes(reading.notes))
         ]
+        if self._form:
+            blocks.append(
+                card("Files", self._form.zones(), tools=[controls.button("Read with these files", "read_again")])
+            )
         if reading.renamed:
             matches = pd.DataFrame(reading.renamed.items(), columns=["in_the_matrix", "in_the_sample_sheet"])
             blocks.append(
@@ -87,9 +100,7 @@ class Overview(SimilarSamples, DataSetPage):
 
     def on_read_again(self, target: str) -> str:
         workspace, id = self.visit.workspace, self.visit.chosen.id
-        spec = workspace.runs.get(id).request.spec
-        options = ReadOptions(**self.visit.settings(ReadOptions, spec["options"]))
-        run = workspace.submit_import(spec["matrix"], spec["samples"], spec["genes"], options)
+        run = ImportForm(self.visit, workspace.runs.get(id).request.spec).submit()
         # A misreading that nobody has worked on is of no use; its files live on in the new import.
         if run != id and not workspace.runs_on(id) and not self.visit.chosen.edited:
             workspace.delete_dataset(id)

@@ -8,10 +8,11 @@ from dash import html
 from microdash.errors import counted
 from microdash.studies.framework.options import options
 from microdash.studies.framework.study import STUDIES
+from microdash.studies.prediction.predict import PredictSpec
 from microdash.web import controls, progress
 from microdash.web.page import Page
 from microdash.web.rendering import alert, card, lead, row
-from microdash.workspace.runs import IMPORT, Run, Status
+from microdash.workspace.runs import IMPORT, PREDICT, Run, Status
 
 _PER_PAGE = 15
 _PAGE_OF = {
@@ -22,6 +23,8 @@ _PAGE_OF = {
     "search": "pairs",
     "signature": "signature",
     "train": "predict",
+    "validate": "predict",
+    PREDICT: "predict",
 }
 
 
@@ -29,15 +32,17 @@ def title_of(run: Run) -> str:
     request = run.request
     if request.kind == IMPORT:
         return f"Import: {request.spec['name']}"
+    if request.kind == PREDICT:
+        return f"Prediction: {request.inputs[0].name}, by {request.spec['name']}"
     on = f": {request.inputs[0].name}, by {request.spec['label']}" if request.inputs else ""
-    return STUDIES[request.kind].title + on
+    return STUDIES[request.kind].title + on + "".join(f", in {new.name}" for new in request.inputs[1:])
 
 
 def _settings(run: Run) -> str:
     if run.request.kind == IMPORT:
         return ""
     changed = []
-    for option in options(STUDIES[run.request.kind].spec_type):
+    for option in options(PredictSpec if run.request.kind == PREDICT else STUDIES[run.request.kind].spec_type):
         value = run.request.spec.get(option.name, option.default)
         items = value if isinstance(value, list) else [value]
         if option.name != "label" and (tuple(items) if option.several else value) != option.default:

@@ -22,4 +22,7 @@ class SignaturePage(StudyPage):
 
     def tools(self, run: Run, result: Result) -> list[Any]:
         workbook = controls.link("Download workbook", self.visit.address(f"workbook/{run.id}"), "button", download="")
-        return [workbook, *super().tools(run, result)]
+        spec = run.request.spec
+        same = {name: str(spec[name]) for name in ("positive", "panel_only", "seed", "groups") if spec[name]}
+        elsewhere = self.visit.to("predict", classifier="signature", genes=spec["max_genes"], **same)
+        return [workbook, controls.link("Validate in another cohort", elsewhere, "button"), *super().tools(run, result)]

@@ -9,7 +9,7 @@ from sklearn.metrics import roc_auc_score
 
 import microdash as md
 from benchmarks.clock import header, row
-from tests.support.synthetic import counted_reads, dataset, made_up
+from tests.support.synthetic import counted_reads, dataset, in_batches, made_up
 
 LABELS = np.array(["case", "control"] * 20)
 IS_CASE = LABELS == "case"
@@ -69,6 +69,8 @@ NULLS = {
     "Every sample twice, 1,000 genes": partial(duplicates, genes=1000),
     "Three samples a patient": patients,
     "15% missing in one class, 2% in the other": gaps,
+    "Only the batch differs, and holds 80% of a class": in_batches,
+    "The same, adjusted": lambda seed: (in_batches(seed), {"adjust": "batch"}),
     "The data's own best genes as a list": own_list,
 }
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from microdash.core.kernels.compiling import kernel
-from microdash.core.metrics import OVERLAP, Interval, effective_size, share, wilson_interval
+from microdash.core.metrics import OVERLAP, Interval, effective_size, roc_curve, share, wilson_interval
 from microdash.core.resampling import Design
 
 _Z = 1.959964
@@ -48,8 +48,7 @@ def area(scores: np.ndarray, y: np.ndarray) -> float:
 
 
 @kernel
-def areas_of_trials(scores: np.ndarray, tested: np.ndarray, y: np.ndarray) -> np.ndarray:
-    """Indexed by split and pipeline, from an `Outcome`'s scores and its mask of calls."""
+def _areas_of_trials(scores: np.ndarray, tested: np.ndarray, y: np.ndarray) -> np.ndarray:
     areas, start = np.empty(tested.shape[:2]), 0
     for split in range(tested.shape[0]):
         own = y[tested[split, 0]]
@@ -57,6 +56,33 @@ def areas_of_trials(scores: np.ndarray, tested: np.ndarray, y: np.ndarray) -> np
             areas[split, pipeline] = area(scores[start : start + len(own)].astype(np.float64), own)
             start += len(own)
     return areas
+
+
+def placements_within(scores: np.ndarray, y: np.ndarray, batches: np.ndarray | None) -> np.ndarray:
+    """As `placements`, with each sample set against those of its own batch only."""
+    if batches is None:
+        return placements(scores, y)
+    placed = np.empty(scores.shape)
+    for own in (batches == batch for batch in set(batches.tolist())):
+        placed[own] = placements(scores[own], y[own])
+    return placed
+
+
+def area_within(scores: np.ndarray, y: np.ndarray, batches: np.ndarray | None) -> float:
+    if batches is None:
+        return area(scores, y)
+    own = placements_within(scores, y, batches)[np.arange(len(y)), y]
+    sums, sizes = (np.bincount(y, part, scores.shape[1]) for part in (np.nan_to_num(own), ~np.isnan(own)))
+    return float(share(sums, sizes).mean())
+
+
+def areas(scores: np.ndarray, tested: np.ndarray, design: Design) -> np.ndarray:
+    """Indexed by split and pipeline, from an `Outcome`'s scores and its mask of calls. It is within any batches."""
+    if (batches := design.batches) is None:
+        return _areas_of_trials(scores, tested, design.y)
+    masks = tested.reshape(-1, len(batches))
+    trials = zip(np.split(scores.astype(float), masks.sum(1).cumsum()[:-1]), masks, strict=True)
+    return np.reshape([area_within(own, design.y[rows], batches[rows]) for own, rows in trials], tested.shape[:2])
 
 
 class Area(NamedTuple):
@@ -69,10 +95,12 @@ class Area(NamedTuple):
         areas, influences = [], np.zeros(len(design.y))
         for k, own in enumerate(placed.T):
             sides = [side & ~np.isnan(own) for side in (design.y == k, design.y != k)]
-            areas.append(own[sides[0]].mean())
-            for side in sides:
-                size = int(side.sum())
-                influences[side] += (own[side] - own[side].mean()) / math.sqrt(size * max(size - 1, 1))
+            weights = [share(design.weights[side], design.weights[side].sum()) for side in sides]
+            areas.append(weights[0] @ own[sides[0]] if sides[0].any() else np.nan)
+            for side, weight in zip(sides, weights, strict=True):
+                influences[side] += (
+                    weight * (own[side] - weight @ own[side]) * math.sqrt(len(weight) / max(len(weight) - 1, 1))
+                )
         return cls(float(np.mean(areas)), np.bincount(design.unit, influences) / placed.shape[1])
 
     def interval(self, design: Design, inflation: float = 1, share_learned: float = 1) -> Interval:
@@ -108,12 +136,14 @@ def roc_table(
 
     The calls of all splits are pooled, and `samples` says whose each is. The band is from a bootstrap of the units.
     """
-    order = np.argsort(-scores, kind="stable")
-    ends, curves = np.flatnonzero(np.diff(scores[order], append=-np.inf)), []
-    samples, sides = samples[order], [(side * weights)[order] for side in (is_positive, ~is_positive)]
-    for drawn in [np.ones(len(design.y)), *design.stratified_bootstrap(_BOOTSTRAPS, np.random.default_rng(0))]:
-        hits, alarms = (np.append(0, (drawn[samples] * side).cumsum()[ends]) for side in sides)
-        curves.append(np.interp((RATES + 1e-9) * alarms[-1], alarms, share(hits, hits[-1])))
+    order = np.argsort(-scores, kind="stable")  # so that each bootstrap finds them sorted
+    scores, samples, is_positive, weights = (
+        np.broadcast_to(own, len(order))[order] for own in (scores, samples, is_positive, weights)
+    )
+    draws = [np.ones(len(design.y)), *design.stratified_bootstrap(_BOOTSTRAPS, np.random.default_rng(0))]
+    curves = np.array(
+        [np.interp(RATES + 1e-9, *roc_curve(scores, is_positive, drawn[samples] * weights)) for drawn in draws]
+    )
     limits = curves[0] + math.sqrt(inflation) * (np.nanquantile(curves[1:], [0.025, 0.975], axis=0) - curves[0])
     low, high = limits.clip(0, 1)
     return {"specificity": 1 - RATES, "sensitivity": curves[0], "sensitivity_low": low, "sensitivity_high": high}

@@ -23,7 +23,7 @@ def extrapolated(
     `mistakes` and `times` have a row for each of `sizes`, and a column for each sample.
     """
     y, drawn = design.y, design.stratified_bootstrap(_BOOTSTRAPS, rng)
-    guessing, size, measured = 1 - 1 / (y.max() + 1), effective_size(design), balanced_error(mistakes, times, y)
+    guessing, size, measured = design.guessing, effective_size(design), balanced_error(mistakes, times, y)
     errors = np.column_stack([balanced_error(drawn * m, drawn * t, y) for m, t in zip(mistakes, times, strict=True)])
     errors = (measured + np.sqrt(OVERLAP) * np.nan_to_num(errors - measured)).clip(0.05 / size, 1)
     # So few points allow many shapes. Each bootstrap draws one, by how well it fits.

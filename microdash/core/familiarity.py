@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
 import numpy as np
+import scipy
 
 from microdash.core.moments import Moments
 from microdash.core.pipeline import Values
@@ -86,7 +87,6 @@ class Novelty(Storable):
     means: np.ndarray
     variances: np.ndarray  # drawn halfway toward their median
     limits: np.ndarray  # for a sample that is called each class
-    false_alarms: float  # the share of ordinary samples that pass their limit, at most
 
     @classmethod
     def of(cls, values: Values, y: np.ndarray, groups: np.ndarray, moments: Moments) -> Self:
@@ -103,17 +103,23 @@ class Novelty(Storable):
             variances = (squares[genes] - own_squares - sums**2 / others).clip(0) / np.maximum(others - 1, 1)
             own += _far_out(x + sums / others, (variances + usual) / 2)
         # A small class lies furthest from the common mean, and must not get all the false alarms.
-        overall, *by_class = (
-            np.quantile(own[members] / len(means), 1 - FALSE_ALARMS, method="weibull")
-            for members in (slice(None), *(y == k for k in range(len(moments.sizes))))
-        )
-        rate = max(FALSE_ALARMS, 1 / (len(sizes) + 1))
-        return cls(means, (squares / (count - 1) + usual) / 2, np.maximum(overall, by_class), rate)
+        own /= len(means)
+        limits = [max(_upper_limit(own), _upper_limit(own[y == k])) for k in range(len(moments.sizes))]
+        return cls(means, (squares / (count - 1) + usual) / 2, np.array(limits))
 
     def flags(self, values: Values, calls: np.ndarray, share_measured: np.ndarray) -> np.ndarray:
         far_out = sum(_far_out(x - self.means[genes], self.variances[genes]) for genes, x in values.blocks())
         # A few genes, such as the markers alone, do not stand for all.
         return far_out / (len(self.means) * share_measured.clip(0.7)) > self.limits[calls]
+
+
+def _upper_limit(values: np.ndarray) -> float:
+    """That the next value passes with a chance of FALSE_ALARMS. Too few for that quantile are taken to be normal."""
+    count, limit = len(values), float(np.quantile(values, 1 - FALSE_ALARMS, method="weibull"))
+    if (count + 1) * FALSE_ALARMS >= 1:
+        return limit
+    reach = scipy.special.stdtrit(count - 1, 1 - FALSE_ALARMS) * np.sqrt(1 + 1 / count)
+    return max(limit, float(values.mean() + reach * values.std(ddof=1)))
 
 
 def _far_out(deviations: np.ndarray, variances: np.ndarray) -> np.ndarray:

@@ -44,6 +44,13 @@ def pooled_errors(calls: np.ndarray, y: np.ndarray) -> tuple[float, float]:
     return float(wrong.sum() / times.sum()), float(rates.sum() / len(rates))
 
 
+def balanced_error_of(calls: np.ndarray, design: Design) -> float:
+    """As in `pooled_errors`, within the design's batches if it has any."""
+    if design.batches is None:
+        return pooled_errors(calls, design.y)[1]
+    return float(balanced_error(*design.weighed(*count_mistakes(calls, design.y)), design.y))
+
+
 def wilson_interval(rate: float, size: float) -> tuple[float, float]:
     middle = rate + _Z**2 / (2 * size)
     reach = _Z * np.sqrt(rate * (1 - rate) / size + (_Z / (2 * size)) ** 2)
@@ -58,7 +65,7 @@ def paired_p_values(errors: np.ndarray, design: Design, overlap: float) -> np.nd
     It is McNemar's test with classes weighted equally and a patient's samples summed. Its variance is multiplied
     by `overlap`.
     """
-    weighted = errors / np.bincount(design.y)[design.y]
+    weighted = errors * design.weights / np.bincount(design.y, design.weights)[design.y]
     by_unit = np.array([np.bincount(design.unit, row) for row in weighted])
     z = [np.abs((by_unit - row).sum(1)) / np.sqrt(overlap * ((by_unit - row) ** 2).sum(1) + 1e-20) for row in by_unit]
     return np.vectorize(math.erfc)(np.array(z) / math.sqrt(2))
@@ -71,12 +78,11 @@ def holm(p_values: np.ndarray) -> np.ndarray:
     return adjusted.clip(max=1)
 
 
-def roc_curve(scores: np.ndarray, positive: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def roc_curve(scores: np.ndarray, positive: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """False and true positive rates at every distinct threshold."""
-    order = np.argsort(-scores)
+    order = np.argsort(-scores, kind="stable")
     ends = np.flatnonzero(np.diff(scores[order], append=-np.inf))
-    hits = np.append(0, positive[order].cumsum()[ends])
-    false_alarms = np.append(0, ends + 1) - hits
+    hits, false_alarms = (np.append(0, (weights * side)[order].cumsum()[ends]) for side in (positive, ~positive))
     return share(false_alarms, false_alarms[-1]), share(hits, hits[-1])
 
 

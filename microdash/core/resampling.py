@@ -11,6 +11,8 @@ from microdash.core.kernels.compiling import kernel
 class Design:
     """Labels and groups, from which plans are drawn."""
 
+    batches: np.ndarray | None = None  # within which figures are taken
+
     def __init__(self, y: np.ndarray, groups: np.ndarray) -> None:
         self.y = y
         self.unit = np.unique(groups, return_inverse=True)[1]  # of each sample, counted from 0
@@ -20,6 +22,18 @@ class Design:
     def weights(self) -> np.ndarray:
         """Of each sample among those of its class."""
         return np.ones(len(self.y))
+
+    def weighed(self, mistakes: np.ndarray, times: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each sample's mistakes and tests, along the last axis, as they count toward a balanced error."""
+        return mistakes, times
+
+    @property
+    def guessing(self) -> float:
+        """The balanced error of a rule that has learned nothing of the classes."""
+        return 1 - 1 / (int(self.y.max()) + 1)
+
+    def on(self, rows: np.ndarray) -> "Design":
+        return Design(self.y[rows], self.unit[rows])
 
     @cached_property
     def strata(self) -> np.ndarray:

@@ -5,7 +5,7 @@ import pandas as pd
 
 from microdash.core.discrimination import roc_table
 from microdash.core.resampling import Design
-from microdash.figures import curves, theme
+from microdash.figures import batches, curves, theme
 from microdash.figures.blocks import Block, Choose, Focus, Plot, Table, Text, View, chosen
 from microdash.figures.tables import wide
 from microdash.figures.theme import colour, figure, line, named, percent, titled
@@ -70,7 +70,8 @@ def _errors(result: Result, focus: Focus) -> list[Block]:
         diamond = {"symbol": "diamond", "color": theme.WARNING, "size": 10}
         boxes.append(theme.dots(fixed, np.arange(len(fixed)), "", "", marks, marker=diamond, showlegend=False))
     guessing = summary["guessing_error"].iloc[0]
-    chance = theme.upright(1 - 1 / len(result.data["classes"]) if balanced else guessing, "guessing")
+    by_chance = summary["chance_error"].iloc[0] if "chance_error" in summary else 1 - 1 / len(result.data["classes"])
+    chance = theme.upright(by_chance if balanced else guessing, "guessing")
     plot = figure(
         boxes,
         90 + 30 * max(len(summary), 3),
@@ -93,6 +94,8 @@ def _errors(result: Result, focus: Focus) -> list[Block]:
         f"Always guessing the largest class has an error of {guessing:.1%}. Balanced error counts every class equally. "
         "A classifier with p of 0.05 or more cannot be told apart from the best."
     )
+    if "weight" in result["samples"]:
+        about_table += " The plain error is across batches, which flatters it."
     blocks: list[Block] = [
         measure,
         Plot("errors", "Test errors", plot, about_boxes),
@@ -137,8 +140,9 @@ def _roc(result: Result, method: str, positive: str) -> Plot:
     design = Design(
         (own["class"] == positive).to_numpy(int), own["group"].to_numpy() if "group" in own else np.arange(len(own))
     )
+    weights = own["weight"].to_numpy()[samples] if "weight" in own else 1
     sign = 1 if positive == list(result.data["classes"])[1] else -1
-    table = pd.DataFrame(roc_table(sign * rows["score"].to_numpy(float), samples, is_positive, design))
+    table = pd.DataFrame(roc_table(sign * rows["score"].to_numpy(float), samples, is_positive, design, weights=weights))
     return Plot(
         "roc", f"ROC for {positive}", curves.roc({method: table}), "Test scores of all splits, with a 95% band.", True
     )
@@ -240,10 +244,14 @@ def _survival(result: Result, focus: Focus) -> list[Block]:
     return [Plot("survival", "Survival plot", figure(lines, 420, **axes, showlegend=True), caption)]
 
 
-VIEWS = [
+_VIEWS = [
     View("errors", "Errors", _errors),
     View("survival", "Survival", _survival),
     View("classes", "Classes", _classes),
     View("differences", "Differences", _differences),
     View("tuning", "Tuning and tree", _tuning),
 ]
+
+
+def views(result: Result) -> list[View]:
+    return [*_VIEWS, *[View("batches", "Batches", batches.blocks)] * ("batches" in result)]

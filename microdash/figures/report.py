@@ -26,7 +26,6 @@ from microdash.studies.framework.result import Result
 from microdash.studies.framework.study import STUDIES
 
 _VIEWS: dict[str, list[View]] = {
-    "compare": comparison.VIEWS + samples.VIEWS,
     "verdict": verdict.VIEWS,
     "estimate": estimates.VIEWS,
     "search": gene_sets.VIEWS,
@@ -76,6 +75,8 @@ def _html(block: Block) -> str:
 
 
 def views_of(result: Result) -> list[View]:
+    if result.kind == "compare":
+        return comparison.views(result) + samples.VIEWS
     return prediction.views(result) if result.kind in ("train", "predict", "validate") else _VIEWS[result.kind]
 
 

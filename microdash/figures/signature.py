@@ -18,8 +18,8 @@ def _rates(rows: pd.DataFrame) -> dict[str, object]:
 
 
 def _performance(result: Result, focus: Focus) -> list[Block]:
-    if "summary" not in result:
-        return [Text("This panel was not tested. Set Splits to 50, and run again.")]
+    if "roc" not in result:
+        return [Text("This panel was not tested." + " Set Splits to 50, and run again." * (not result.spec["splits"]))]
     summary, positive, own = result["summary"], result.data["positive"], result["summary"].iloc[0]
     two = len(result.data["classes"]) == 2
     rocs = {_INPUTS[str(name)]: rows for name, rows in result["roc"].groupby("inputs", sort=False)}

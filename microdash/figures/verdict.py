@@ -128,7 +128,8 @@ def _answers(result: Result, focus: Focus) -> list[Block]:
     figures["technical"] = _technical
     blocks: list[Block] = []
     for row in result["answers"].itertuples():
-        blocks += [Text(row.answer, row.question, row.warning), *figures[row.topic](result)]
+        has_figure = row.topic in ("batch", "technical") or result["summary"]["balanced_error"].notna().all()
+        blocks += [Text(row.answer, row.question, row.warning), *(figures[row.topic](result) if has_figure else ())]
     return blocks
 
 

@@ -61,6 +61,7 @@ class Estimate(DataStudy[EstimateSpec]):
 
     def __init__(self, spec: EstimateSpec, *data: Dataset) -> None:
         super().__init__(spec, *data)
+        self.allow_for_batches()
         self.trained, self.estimators = self.only_pipeline(spec), spec.chosen_estimators()
         self.probes, self.design = by_scheme(self.estimators), self.samples.design
         resampling = Resampling(spec.folds, spec.repeats, spec.resamples, spec.test_share)
@@ -74,11 +75,11 @@ class Estimate(DataStudy[EstimateSpec]):
         return measure(self.samples, self.trained, self.probes[scheme], self.plans[scheme][splits])
 
     def finish(self, parts: list[Part]) -> Result:
-        y = self.samples.y
+        y, weights = self.samples.y, self.design.weights
         probes = [probe for probes in self.probes.values() for probe in probes]
         measured = {probe.name: joined(parts[self.places[probe.scheme]], probe.name) for probe in probes}
         plain = Evidence(y, np.full(len(y), 1 / len(y)), measured)
-        balanced = Evidence(y, 1 / np.bincount(y)[y] / len(self.cohort.classes), measured)
+        balanced = Evidence(y, weights / np.bincount(y, weights)[y] / len(self.cohort.classes), measured)
         # Equation 2 of Braga-Neto: the variance given the learning set is at most 1 / 4m, for m independent tests.
         held_out = len(set(self.samples.groups[self.plans["holdout"].tested[0]])) if "holdout" in self.plans else np.nan
         fitted = train(self.trained, self.samples, self.spec.seed)
@@ -91,7 +92,7 @@ class Estimate(DataStudy[EstimateSpec]):
                 "estimator": estimator.id,
                 "title": estimator.title,
                 "error": estimator.formula(plain),
-                "balanced_error": estimator.formula(balanced),
+                "balanced_error": np.nan if self.is_inseparable else estimator.formula(balanced),
                 "valid": cannot_overfit or not estimator.optimistic,
                 "deviation_bound": 0.5 / np.sqrt(held_out) if estimator.id == "holdout" else np.nan,
             }
@@ -108,11 +109,11 @@ class Estimate(DataStudy[EstimateSpec]):
                 "Each of these estimators also scores the samples that chose the genes or trained the rule, so none is "
                 "the error to report. Add cross-validation."
             )
-        lead = summary[summary["report"]].iloc[0]
+        lead, within = summary[summary["report"]].iloc[0], " within batches" * (self.design.batches is not None)
         return (
             f"{lead['title']} is the one to report. It gives {self.trained.title} on "
-            f"{genes_phrase(self.trained)} a balanced error of {lead['balanced_error']:.1%} (plain "
-            f"error {lead['error']:.1%}); guessing has {1 - 1 / len(self.cohort.classes):.0%}."
+            f"{genes_phrase(self.trained)} a balanced error of {lead['balanced_error']:.1%}{within} (plain "
+            f"error {lead['error']:.1%}); guessing has {self.design.guessing:.0%}."
         )
 
     def _methods(self) -> str:

@@ -45,12 +45,23 @@ def gene_statistics(cohort: Cohort, design: Design, positive: int) -> pd.DataFra
     blocks = units if is_paired(design) else np.zeros_like(units)
     block_means = _means_of(blocks)
 
-    def within(x: np.ndarray) -> np.ndarray:
-        """Less each patient's level, or the overall one."""
-        return x - (block_means @ x)[blocks]
+    shifts = np.empty((len(y), 0))  # orthonormal directions in which the batches differ
 
+    def within(x: np.ndarray) -> np.ndarray:
+        """Less each patient's level, or the overall one; and less what the batches explain."""
+        x = x - (block_means @ x)[blocks]
+        return x - shifts @ (shifts.T @ x) if shifts.size else x
+
+    if design.batches is not None:
+        directions, lengths, _ = np.linalg.svd(
+            within(means @ np.eye(design.batches.max() + 1)[design.batches]), full_matrices=False
+        )
+        shifts = directions[:, lengths > 1e-6]
     inputs = within(np.eye(count)[y])
-    solver, freedom = np.linalg.pinv(inputs, rtol=1e-9), len(y) - len(set(blocks.tolist())) - (count - 1)
+    solver, freedom = (
+        np.linalg.pinv(inputs, rtol=1e-9),
+        max(len(y) - len(set(blocks.tolist())) - shifts.shape[1] - (count - 1), 1),
+    )
     effects, residual = np.empty((count, values.shape[1])), np.empty(values.shape[1])
     for columns, x in values.blocks("logged"):
         x = x - (0 if values.centres is None else values.centres[:, None])  # unscaled, or it would be no fold change
@@ -87,13 +98,14 @@ def genes_answer(table: pd.DataFrame) -> str:
     )
 
 
-def about_changes(classes: list[str], positive: int, paired: bool) -> str:
+def about_changes(classes: list[str], positive: int, design: Design) -> str:
     change = (
         f"of {classes[positive]} over {classes[1 - positive]}"
         if len(classes) == 2
         else "of the highest class over the lowest"
     )
-    test = f"moderated {'t' if len(classes) == 2 else 'F'}{', paired within patients' * paired}"
+    test = f"moderated {'t' if len(classes) == 2 else 'F'}{', paired within patients' * is_paired(design)}"
+    test += ", allowing for the batch" * (design.batches is not None)
     return f"Fold changes are log2 {change}. The test is Smyth's (2004) {test}, with Benjamini and Hochberg's FDR."
 
 
@@ -105,16 +117,18 @@ class GeneTableSpec(DataSpec):
 
 class GeneTable(DataStudy[GeneTableSpec]):
     id, title, position, spec_type = "genes", "Gene table", 5, GeneTableSpec
+    batch_method = "the batch was a term in each gene's model"
 
     def __init__(self, spec: GeneTableSpec, *data: Dataset) -> None:
         super().__init__(spec, *data)
+        self.allow_for_batches()
         self.positive = positive_among(self.cohort.classes, self.cohort.sizes, spec.positive)
 
     def finish(self, parts: list[Part]) -> Result:
         design = self.samples.design
         table = gene_statistics(self.cohort, design, self.positive)
         table = table.iloc[np.argsort(-table["statistic"].abs().to_numpy(), kind="stable")].reset_index(drop=True)
-        about = about_changes(self.cohort.classes, self.positive, is_paired(design))
+        about = about_changes(self.cohort.classes, self.positive, design)
         self.notes.append(about)
         return self.result(
             {"genes": table}, genes_answer(table), f"A patient's samples of one class were averaged. {about}"

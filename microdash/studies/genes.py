@@ -12,6 +12,7 @@ from microdash.core.pipeline import Plan, calls_on
 from microdash.core.randomness import generator
 from microdash.core.selection.steps import BestGenes
 from microdash.core.selection.sums_of_squares import ratio
+from microdash.studies.cohort.batches import design_within_batches
 from microdash.studies.cohort.classes import positive_among
 from microdash.studies.cohort.pipelines import gene_count, pipeline_for
 from microdash.studies.cohort.samples import Cohort
@@ -41,7 +42,7 @@ def ranking(cohort: Cohort, selection: str, count: int) -> tuple[pd.DataFrame, i
     splits = _quick_splits(cohort, 2 * split_seconds([], *cohort.values.shape), 150)
     sets = [cohort.learning_set(np.flatnonzero(~test)) for test in splits]
     chosen = [genes.columns for genes in BestGenes(count, selection).train_each(sets)]
-    design, positive = cohort.samples(None)[0].design, positive_among(cohort.classes, cohort.sizes, None)
+    design, positive = design_within_batches(cohort), positive_among(cohort.classes, cohort.sizes, None)
     table = cohort.remembered("statistics", partial(gene_statistics, cohort, design, positive)).assign(
         bss_wss=ratio(*moments).clip(0),
         share_chosen=np.bincount(np.concatenate(chosen), minlength=len(order)) / len(splits),
@@ -72,7 +73,9 @@ def _errors(cohort: Cohort, selection: str, counts: list[int]) -> tuple[pd.DataF
     table = {
         "method": [pipeline.title for pipeline in pipelines],
         "genes": list(map(gene_count, pipelines)),
-        "balanced_error": balanced_error((wrong & splits).sum(1), splits.sum(0), cohort.y),
+        "balanced_error": balanced_error(
+            *design_within_batches(cohort).weighed((wrong & splits).sum(1), splits.sum(0)), cohort.y
+        ),
         "apparent_error": balanced_error((wrong & ~splits).sum(1), (~splits).sum(0), cohort.y),
     }
     return pd.DataFrame(table), len(splits)

@@ -68,9 +68,9 @@ class LearningCurves:
     def errors(self, parts: list[Part]) -> tuple[np.ndarray, np.ndarray]:
         """Plain and balanced errors, each with a row for each size and a column for each pipeline."""
         mistakes, times = self._counts(parts)
-        return mistakes.sum(2) / times.sum(2), balanced_error(mistakes, times, self.samples.y)
+        return mistakes.sum(2) / times.sum(2), balanced_error(*self.design.weighed(mistakes, times), self.samples.y)
 
     def forecast(self, parts: list[Part], sizes: np.ndarray) -> tuple[list[Interval], Interval]:
         """The first pipeline's balanced error at these sizes, and its fall from all samples to the last size."""
-        mistakes, times = (counts[:, 0] for counts in self._counts(parts))
+        mistakes, times = self.design.weighed(*(counts[:, 0] for counts in self._counts(parts)))
         return extrapolated(self.sizes, mistakes, times, self.design, sizes, generator(self.seed, "curve"))

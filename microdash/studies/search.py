@@ -11,10 +11,9 @@ import pandas as pd
 from pydantic import Field
 
 from microdash.core.classifiers import CLASSIFIERS
-from microdash.core.metrics import OVERLAP, effective_size, pooled_errors, wilson_interval
+from microdash.core.metrics import OVERLAP, balanced_error_of, effective_size, pooled_errors, wilson_interval
 from microdash.core.pipeline import Pipeline, Plan, calls_on, trials
 from microdash.core.randomness import generator
-from microdash.core.resampling import Design
 from microdash.core.search import Search, best_of, members, shares_of_work
 from microdash.core.selection.steps import BestGenes, ListedGenes
 from microdash.dataset import Dataset
@@ -66,7 +65,9 @@ class GeneSearch(DataStudy[SearchSpec]):
         if spec.splits == 1:
             raise InputError("Validation folds: must be 2 or more, or 0 to skip validation.")
         self.sides, self.rows, y = self._two_sides()
+        self.allow_for_batches()
         self.samples = replace(self.samples, y=y)
+        self.design = self.samples.design.on(self.rows)
         genes = len(self.cohort.gene_ids)
         self.candidates = min(spec.candidates or (genes if spec.size == 2 else _TRIPLE_CANDIDATES), genes)
         if self.candidates < spec.size:
@@ -75,8 +76,7 @@ class GeneSearch(DataStudy[SearchSpec]):
 
         self.tested = np.zeros((1, len(self.rows)), bool)  # the first search is on all samples
         if spec.splits:
-            design = Design(y[self.rows], self.samples.groups[self.rows])
-            self.tested = np.vstack([self.tested, design.folds(spec.splits, generator(spec.seed, "folds"))])
+            self.tested = np.vstack([self.tested, self.design.folds(spec.splits, generator(spec.seed, "folds"))])
         chunks = min(int(self.total * len(self.rows) ** 1.5 / 1e9) + 1, MOST_CHUNKS)
         self.shares = shares_of_work(self.candidates, spec.size, chunks)
         self.places = [self.add_chunks(self._scan, len(self.shares), 1, fold) for fold in range(len(self.tested))]
@@ -178,8 +178,12 @@ class GeneSearch(DataStudy[SearchSpec]):
         )
         if self.spec.splits:
             tables["folds"], plain, balanced = self._validate(best[1:])
-            design = Design(self.samples.y[self.rows], self.samples.groups[self.rows])
-            beats_guessing = wilson_interval(balanced, effective_size(design) / OVERLAP)[1] < 0.5
+            if not self.design.weights.any():
+                raise InputError(
+                    f"No batch holds both {self.sides[1]} and {self.sides[0]}, so a search cannot tell them from it."
+                )
+            beats_guessing = wilson_interval(balanced, effective_size(self.design) / OVERLAP)[1] < 0.5
+            beats_guessing &= not self.is_inseparable
             summary |= {"error": plain, "balanced_error": balanced, "beats_guessing": beats_guessing}
             figure = (
                 f"a balanced error of {balanced:.1%} on samples that the search did not see (plain error {plain:.1%})"
@@ -221,7 +225,7 @@ class GeneSearch(DataStudy[SearchSpec]):
             rows.append(
                 {"fold": fold, **_numbered("gene", self.cohort.gene_ids[genes]), "score": sets[0, 0], **mistakes}
             )
-        return pd.DataFrame(rows), *pooled_errors(calls, y)
+        return pd.DataFrame(rows), pooled_errors(calls, y)[0], balanced_error_of(calls, self.design)
 
     def _methods(self) -> str:
         among = "all" if self.candidates == len(self.cohort.gene_ids) else "the best (by BSS/WSS)"

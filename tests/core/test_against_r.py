@@ -1,4 +1,4 @@
-"""Against committed output of glmnet, limma and pROC, from tests/fixtures/r/statistics.R."""
+"""Against committed output of glmnet, limma, pROC and sva, from tests/fixtures/r/statistics.R."""
 
 from pathlib import Path
 
@@ -10,7 +10,8 @@ import microdash as md
 from microdash.core.discrimination import Area, area, placements
 from microdash.core.moments import class_moments
 from microdash.core.panels import lasso
-from microdash.core.pipeline import Samples
+from microdash.core.pipeline import Samples, Values
+from microdash.core.prepare.combat import AdjustBatches
 from microdash.core.resampling import Design
 from microdash.core.selection import CRITERIA
 
@@ -38,9 +39,10 @@ def test_the_path_is_glmnets(alpha, working_set, monkeypatch):
     assert found == pytest.approx(expected.to_numpy(), abs=2e-4)
 
 
-def ranked(label, **settings):
-    data = md.Dataset(TABLE.filter(regex="^g"), TABLE.iloc[:, :4]).with_setup(recipe=md.Recipe(standardise=False))
-    return md.rank_genes(data, label, **settings)["genes"].set_index("gene").loc[TABLE.columns[4:]]
+def ranked(label, batches=(), **settings):
+    data = md.Dataset(TABLE.filter(regex="^g"), TABLE.iloc[:, :5])
+    data = data.with_setup(recipe=md.Recipe(standardise=False), batches=batches)
+    return md.rank_genes(data, label, **settings)["genes"].set_index("gene").loc[TABLE.columns[5:]]
 
 
 def test_moderated_statistics_are_limmas():
@@ -48,6 +50,7 @@ def test_moderated_statistics_are_limmas():
     found = [
         *ranked("two")[["log_fold_change", "statistic", "p_value", "fdr"]].to_numpy().T,
         *ranked("side", groups="patient")[["statistic", "p_value"]].to_numpy().T,
+        ranked("two", ["batch"])["statistic"],
         *ranked("three")[["statistic", "p_value"]].to_numpy().T,
     ]
     assert np.transpose(found) == pytest.approx(expected.to_numpy(), rel=1e-5, abs=1e-9)
@@ -62,3 +65,13 @@ def test_the_area_and_its_variance_are_those_of_proc():
     assert [(own.influences**2).sum() for own in areas] == pytest.approx(expected["variance"].tolist())
     z = (first.value - second.value) / np.linalg.norm(first.influences - second.influences)
     assert z == pytest.approx(expected["z"][0])
+
+
+def test_batch_adjustment_is_svas():
+    batch = TABLE["batch"].to_numpy()
+    x = X[:, :60] * (1 + batch[:, None]) + np.outer(batch, np.linspace(-1, 1, 60))
+    adjustment = AdjustBatches(tuple(batch)).train(Samples.of(x, Y).learning_set(np.arange(36)))
+    # sva sets each sample's class effect aside while it rescales, which takes that sample's label.
+    of_class = np.outer(Y - Y.mean(), np.linalg.lstsq(np.column_stack([Y, batch, 1 - batch]), x)[0][0])
+    found = adjustment.apply(Values.of(x - of_class)).matrix + of_class
+    assert found == pytest.approx(from_r("combat").to_numpy(), abs=1e-3)

@@ -29,7 +29,7 @@ def test_batches_and_neighbouring_pipelines_change_no_call(monkeypatch):
     pipelines = [pipeline([BestGenes(n)], md.classifier(id)) for id in ("bag", "pam", "knn") for n in (20, 5)]
     plan = Plan.random_splits(samples.design, 9, 0)
     together = calls_on(pipelines, samples, plan)
-    monkeypatch.setattr(loop, "MOST_IN_A_BATCH", 1)
+    monkeypatch.setattr(loop, "MOST_IN_LOCKSTEP", 1)
     assert np.array_equal(together, np.hstack([calls_on([one], samples, plan) for one in pipelines]))
 
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from microdash.core.classifiers import CLASSIFIERS
 from microdash.core.pipeline import Step, loop
-from microdash.core.pipeline.pipelines import Batch
+from microdash.core.pipeline.pipelines import Lockstep
 from microdash.core.selection import CRITERIA
 from microdash.studies.framework.running import work
 from microdash.studies.framework.study import STUDIES
@@ -27,6 +27,9 @@ CASES = [
     ("compare", EVERY | {"split_column": "part", "splits": 1}, True),
     ("compare", TUNED | {"split_column": "part", "splits": 1}, True),
     ("compare", {"gene_list": "g1,g2,g3", "split_column": "part", "splits": 1}, True),
+    ("compare", TUNED | {"adjust": "plate", "splits": 6, "test_share": 0.5}, False),
+    ("compare", FEW | {"adjust": "plate", "leave_out": "part"}, True),
+    ("signature", {"max_genes": 6, "leave_out": "part"}, True),
     ("verdict", FEW | {"splits": 4, "permutations": 19, "permutation_splits": 2}, False),
     ("verdict", FEW | {"splits": 2, "permutations": 19, "permutation_splits": 1}, True),
     ("estimate", FEW | {"classifier": "pam", "resamples": 10, "repeats": 1}, False),
@@ -40,15 +43,16 @@ def paired(x, swapped=()):
     """Each patient has both classes, so swapping a patient's two labels leaves every plan of splits as it was."""
     labels = np.array([["B", "A"] if patient in swapped else ["A", "B"] for patient in range(PATIENTS)]).ravel()
     columns = {"patient": np.arange(len(x)) // 2, "part": np.where(CHANGED, "test", "train")}
+    columns["plate"] = columns["patient"] % 3
     return dataset(x, labels, **columns).with_setup(groups="patient", batches=["part"])
 
 
 def fits(kind, chosen, data):
     """Every trial of the study, in order, and the kinds of step that it trained."""
-    found, steps, trial, train = [], set(), loop.Trial, Batch._train
+    found, steps, trial, train = [], set(), loop.Trial, Lockstep._train
     with (
         mock.patch.object(loop, "Trial", lambda *parts: found.append(trial(*parts)) or found[-1]),
-        mock.patch.object(Batch, "_train", lambda batch, own: steps.update(map(type, own)) or train(batch, own)),
+        mock.patch.object(Lockstep, "_train", lambda batch, own: steps.update(map(type, own)) or train(batch, own)),
     ):
         study = STUDIES[kind](STUDIES[kind].spec_type(**chosen), data)
         parts = work(study, jobs=1)
@@ -110,5 +114,6 @@ def test_the_cases_cover_every_study_and_step():
     with_test_sets = {id for id, study in STUDIES.items() if "label" in study.spec_type.model_fields} - {
         "train",
         "genes",
+        "validate",  # which test_validate.py checks
     }
     assert {kind for kind, _, _ in CASES} == with_test_sets

@@ -1,4 +1,5 @@
 import io
+import re
 import zipfile
 
 import numpy as np
@@ -7,7 +8,7 @@ import pytest
 
 import microdash as md
 from microdash.core.classifiers import CLASSIFIERS
-from tests.support.synthetic import made_up
+from tests.support.synthetic import dataset, made_up
 
 
 @pytest.fixture(scope="module")
@@ -59,7 +60,7 @@ def test_a_missing_selected_value_is_filled_from_its_donors(model, new):
 
 def test_a_low_probability_is_no_call(leukemia, new):
     called = calls(md.train(leukemia.with_setup(exclude=list(new.index)), classifier="golub"), new, threshold=0.8)
-    assert (called["call"] == "no call").equals(called["probability"] < 0.8)
+    assert (called["call"] == "no call").equals((called["probability"] < 0.8) | called["unlike_training"])
     assert 0 < (called["call"] == "no call").sum() < 34
 
 
@@ -78,8 +79,7 @@ def test_training_samples_do_not_count_as_a_test(model, leukemia):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        (lambda new, genes: new.drop(columns=genes[3]), "lack 1 of the model's 40 genes"),
-        (lambda new, genes: new.drop(columns=new.columns.difference(genes)[:500]), "At most a tenth"),
+        (lambda new, genes: new.drop(columns=genes), "None of the model's genes"),
         (lambda new, genes: np.log2(new), "another scale"),
         (lambda new, genes: new * 100, "another scale"),
         (lambda new, genes: pd.concat([new[[genes[0]]], new], axis=1), "repeated ids"),
@@ -93,7 +93,47 @@ def test_refusals_name_the_cause(model, new, change, cause):
 def test_a_few_other_genes_may_be_absent(model, new):
     result = md.predict(model, md.Dataset(new.drop(columns=new.columns.difference(model.genes)[::20])))
     assert result["calls"]["best_class"].tolist() == calls(model, new)["best_class"].tolist()
-    assert "absent genes" in result.notes[0]
+    assert "that samples are scaled by" in result.notes[0]
+
+
+def test_absent_genes_are_filled_as_empty_ones_are_and_their_cost_is_said(model, new):
+    lost = [*model.genes[:3], *new.columns[::33]]
+    absent, empty = (
+        md.predict(model, md.Dataset(x)) for x in (new.drop(columns=lost), new.assign(**dict.fromkeys(lost, np.nan)))
+    )
+    assert absent["votes"].equals(empty["votes"])
+    assert absent["calls"]["best_class"].tolist() == calls(model, new)["best_class"].tolist()
+    assert re.search(r"lack \d of the rule's 40 genes.*by about \d%", absent.notes[0])
+
+
+def test_a_file_without_the_gene_that_decides_is_refused_with_the_remedy():
+    x = made_up((30, 30), shift=0).values.copy()
+    x[30:, 7] += 8
+    data = dataset(x, np.repeat(["A", "B"], 30))
+    trained = md.train(data, genes=20)
+    assert len(calls(trained, data.expression.drop(columns=trained.genes[1:6]))) == 60
+    with pytest.raises(md.InputError, match=r"'g7'.*unreliable.*Validate with both data sets"):
+        calls(trained, data.expression.drop(columns="g7"))
+    x[35, 7] = np.nan
+    assert calls(trained, dataset(x, data.column("class")).expression).loc["s35", "call"] == "no call"
+
+
+@pytest.mark.parametrize(("sizes", "genes"), [((30, 30), 500), ((54, 6), 500), ((30, 30), 30)])
+def test_ordinary_samples_are_flagged_at_the_stated_rate(sizes, genes):
+    new = made_up((200, 200), genes, 3, 99).expression
+    flagged = np.array([calls(md.train(made_up(sizes, genes, 3, seed)), new)["unlike_training"] for seed in range(12)])
+    assert 0.01 < flagged[:, :200].mean() + flagged[:, 200:].mean() < 0.2
+    assert np.average(flagged.mean(0), weights=np.repeat(sizes, 200)) < 0.06
+
+
+def test_another_kind_of_sample_gets_no_call_and_is_named():
+    new = made_up((10, 10), 2000, 3, 1).expression.copy()
+    new.iloc[[4, 15], 100:160] += 5
+    result = md.predict(md.train(made_up((30, 30), 2000, 3)), md.Dataset(new), threshold=0)
+    assert result["calls"].loc[[4, 15], "call"].tolist() == ["no call"] * 2
+    assert "'s4'" in result.answer
+    assert "'s15'" in result.answer
+    assert result.figures()["votes"].data[-1].name == "Unlike the training data"
 
 
 def test_saving_says_when_the_model_holds_samples(tmp_path):

@@ -51,7 +51,7 @@ def test_a_wanted_specificity_holds_on_new_samples():
     found = []
     for seed in range(6):
         model = md.signature(made_up((60, 60), 60, 0.6, seed), positive="B", specificity=0.9, splits=0).model
-        found.append((md.predict(model, made_up((400, 3), 60, 0.6, 99))["calls"]["call"][:400] == "A").mean())
+        found.append((md.predict(model, made_up((400, 3), 60, 0.6, 99))["calls"]["best_class"][:400] == "A").mean())
     assert np.mean(found) == pytest.approx(0.9, abs=0.05)
 
 

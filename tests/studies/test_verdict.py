@@ -65,7 +65,7 @@ def test_leaving_a_batch_out_exposes_a_signal_that_is_the_batch():
     x[:30, :40] += 2
     labels = ["A"] * 25 + ["B"] * 5 + ["A"] * 5 + ["B"] * 25
     result = md.verdict(dataset(x, labels, batch=np.repeat(["one", "two"], 30)), genes=30, **QUICK)
-    assert result["summary"]["balanced_error"].iloc[0] < 0.25
+    assert result["summary"]["error"].iloc[0] < 0.25 < 0.45 < result["summary"]["balanced_error"].iloc[0]
     assert result["columns"]["left_out_error"].iloc[0] > 0.4
     assert result["columns"]["error"].iloc[0] == 0
 

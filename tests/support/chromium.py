@@ -79,14 +79,19 @@ class Person:
         yield
         self.page.wait_for_function("(before) => location.href !== before", arg=before)
 
-    def upload(self, matrix, sheet=None):
-        for role, path in (("matrix", matrix), ("sheet_file", sheet)):
+    def drop(self, role, path):
+        with self.page.expect_file_chooser() as chooser:
+            self.page.locator(f"[data-upload={role}]").click()
+        with self._changing_the_address():
+            chooser.value.set_files(path)
+        self.page.locator(f"[data-upload={role}].filled").wait_for()
+        return self.settle()
+
+    def upload(self, matrix, sheet=None, genes=None):
+        for role, path in (("matrix", matrix), ("sheet_file", sheet), ("gene_file", genes)):
             if path:
-                with self.page.expect_file_chooser() as chooser:
-                    self.page.locator(f"[data-upload={role}]").click()
-                chooser.value.set_files(path)
-                self.page.locator(f"[data-upload={role}].filled").wait_for()
-        return self.settle().press("Import")
+                self.drop(role, path)
+        return self.press("Import")
 
     def download(self, role, name):
         with self.page.expect_download() as download:

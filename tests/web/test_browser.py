@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from tests.support.chromium import Person, chromium
 from tests.support.live import Server
-from tests.support.synthetic import dataset, made_up, write
+from tests.support.synthetic import cohort, dataset, made_up, write
 
 expect.set_options(timeout=30_000)
 
@@ -163,12 +163,14 @@ def test_rename_group_predict_and_delete(person, tmp_path):
     someone.follow("All data sets").follow("Rename").type("New name", "March biopsies").press("Save name")
     someone.upload(*write(made_up(shift=3, seed=6), tmp_path)).press("Keep together")
     assert "Kept together" in someone.body
-    someone.follow("Predict").type("Genes", "10").choose("Samples to call", "March biopsies").press("Train and predict")
+    someone.follow("Predict").type("Genes", "10").choose("Samples to call", "March biopsies").press(
+        "Train and validate"
+    )
     assert "wrong for 0 of 6" in someone.answer
     assert someone.download("link", "Download model").startswith(b"PK")
     someone.follow("Data").follow("Delete")
-    assert "Prediction: matrix, by class" in someone.body
-    assert "Prediction: matrix" not in someone.press("Delete for good").follow("Runs").body
+    assert "Validation: matrix, by class, in March biopsies" in someone.body
+    assert "Validation: matrix" not in someone.press("Delete for good").follow("Runs").body
 
 
 def test_under_a_prefix_with_a_token_and_a_shared_link(person, tmp_path):
@@ -187,3 +189,32 @@ def test_under_a_prefix_with_a_token_and_a_shared_link(person, tmp_path):
         assert guest.context.request.get(owner.page.url).status == 401
         owner.press("Stop sharing")
         assert guest.context.request.get(link).status == 404
+
+
+def test_two_cohorts_go_from_upload_to_a_shared_validation(person, tmp_path):
+    files = {}
+    for platform, names in (("array", ("normal", "tumor")), ("sequencing", ("N", "T"))):
+        data, folder = cohort(platform, names=names), tmp_path / platform
+        folder.mkdir()
+        matrix, sheet = write(data, folder)
+        data.genes.to_csv(folder / "genes.csv")
+        files[platform] = matrix.rename(folder / f"{platform}.csv"), sheet, folder / "genes.csv"
+    someone = person().open().upload(*files["array"]).follow("Predict").upload(*files["sequencing"])
+    assert "'N', 'T' where the model has 'normal', 'tumor'" in someone.press("Train and validate").body
+    someone.type("Same classes", "N=normal\nT=tumor").press("Train and validate")
+    answer = someone.answer
+    assert answer.startswith("The balanced error is")
+    (tmp_path / "model.npz").write_bytes(someone.download("link", "Download model"))
+    assert someone.follow("Genes").follow("Predict").answer == answer
+    guest = person()
+    guest.page.goto(
+        guest.url + someone.press("Share").page.get_by_role("link", name="Open shared").get_attribute("href")[1:]
+    )
+    assert guest.answer == answer
+    expect(guest.page.get_by_role("heading", name="Validation: array, by class, in sequencing")).to_be_visible()
+    expect(guest.page.locator(".js-plotly-plot")).to_have_count(4)
+
+    assert "not a microdash model" in someone.follow("Use a saved model").drop("model", files["array"][1]).body
+    someone.drop("model", tmp_path / "model.npz").press("Call the samples")
+    assert someone.answer.startswith(answer[answer.index("60 samples") :])
+    assert "Prediction: sequencing, by model.npz" in someone.follow("Runs").body

@@ -87,7 +87,7 @@ class Evidence:
         return np.bincount(positions, losses, len(self.y)), np.bincount(positions, counts, len(self.y))
 
     def pooled(self, losses: np.ndarray, counts: np.ndarray) -> float:
-        return float(losses @ self.weights / (counts @ self.weights)) if counts.any() else np.nan
+        return float(losses @ self.weights / (counts @ self.weights)) if counts @ self.weights else np.nan
 
     def mean(self, probe: Probe) -> float:
         return self.pooled(*self.sums(probe))

@@ -30,15 +30,16 @@ class Workings(NamedTuple):
     held_out: np.ndarray  # the chosen panel's log probabilities for each learning sample, from the fold that tested it
     shifts: np.ndarray  # of each class's score, which move the cut-off
     paths: dict[int, OnGenes]  # of the methods that are best at some size
+    values: Values  # of all samples, as they reached the choice
 
     @property
     def calibration(self) -> Calibration:
         """The slope is in the rule's weights already, and the cut-off is no part of a probability."""
         return Calibration(1.0, -self.shifts)
 
-    def scores_by_size(self, values: Values, rows: np.ndarray) -> np.ndarray:
+    def scores_by_size(self, rows: np.ndarray) -> np.ndarray:
         """For each size, those of the method that the inner folds preferred there."""
-        scores = {method: path.rule.scores(values.take(path.columns)[rows]) for method, path in self.paths.items()}
+        scores = {method: path.rule.scores(self.values.take(path.columns)[rows]) for method, path in self.paths.items()}
         return np.array([scores[method][place] for place, method in enumerate(self.leaders.tolist())])
 
 
@@ -73,7 +74,9 @@ class PanelChooser(FinalStep):
         shifts = self._shifts(slopes[method, place] * rounds[:, method, place], learn.y)
         chosen = cast(Path, paths[method].rule).at(place, slopes[method, place], shifts)
         chosen.rule.tuned["genes"] = len(chosen.columns)
-        chosen.rule.workings = Workings(methods, leaders, method, place, logs[method, place], shifts, paths)
+        chosen.rule.workings = Workings(
+            methods, leaders, method, place, logs[method, place], shifts, paths, learn.values
+        )
         return OnGenes(paths[method].columns[chosen.columns], chosen.rule)
 
     def _shifts(self, rounds: np.ndarray, y: np.ndarray) -> np.ndarray:

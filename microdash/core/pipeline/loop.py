@@ -8,12 +8,12 @@ from typing import NamedTuple
 import numpy as np
 
 from microdash.core.pipeline.learning_set import LearningSet
-from microdash.core.pipeline.pipelines import Batch, FittedPipeline, Pipeline
+from microdash.core.pipeline.pipelines import FittedPipeline, Lockstep, Pipeline
 from microdash.core.pipeline.plans import Plan
 from microdash.core.pipeline.samples import Samples
 
-MOST_IN_A_BATCH = 60
-BATCH_BYTES = 32e6  # of what the steps make of a batch's values
+MOST_IN_LOCKSTEP = 60
+LOCKSTEP_BYTES = 32e6  # of what the steps make of those splits' values
 _HEAVY = 10  # the effort from which a fit is mostly kernel
 
 TUNED = np.dtype([("split", np.int32), ("pipeline", np.int32), ("parameter", "U20"), ("value", float)])
@@ -36,8 +36,14 @@ class Trial(NamedTuple):
 
 
 def trials(pipelines: Sequence[Pipeline], samples: Samples, plan: Plan) -> Iterator[Trial]:
-    """Splits go through the steps in batches, and pipelines that start with the same steps share them."""
-    size = _batch_size(pipelines, samples)
+    """Splits go through the steps several at a time, and pipelines that start with the same steps share them."""
+    if plan.apart:
+        for split in range(len(plan)):
+            own = replace(plan[split : split + 1], apart=False)
+            for trial in trials(pipelines, samples.holding_out(own.learned[0] == 0), own):
+                yield trial._replace(split=split)
+        return
+    size = _lockstep_size(pipelines, samples)
     seeds = np.broadcast_to(plan.seeds, (len(plan), len(pipelines)))
     # Only a saved pipeline knows how to fill the gaps of samples that preparation has not seen.
     as_saved = samples.held_out is not None and np.isnan(samples.values.matrix[samples.held_out].sum())
@@ -47,14 +53,14 @@ def trials(pipelines: Sequence[Pipeline], samples: Samples, plan: Plan) -> Itera
             samples.learning_set(_rows(plan.learned[s]), None if plan.labels is None else plan.labels[s])
             for s in splits
         ]
-        batch, tests = Batch(samples, sets), [plan.tested[split].nonzero()[0] for split in splits]
+        lockstep, tests = Lockstep(samples, sets), [plan.tested[split].nonzero()[0] for split in splits]
         for place, pipeline in _alternating(pipelines):
-            trained = pipeline.train_each(batch, seeds[start : splits.stop, place].tolist())
+            trained = pipeline.train_each(lockstep, seeds[start : splits.stop, place].tolist())
             for split, test, (learn, rule) in zip(splits, tests, trained, strict=True):
                 fitted = FittedPipeline(learn.transforms, rule, learn.present, learn.values.genes)
                 if as_saved:
-                    fitted = _for_new_samples(fitted, pipeline, batch, split - start)
-                    inputs = fitted.inputs(samples.values.rows(test))
+                    fitted = _for_new_samples(fitted, pipeline, lockstep, split - start)
+                    inputs = fitted.inputs(samples.values)[test]
                 else:
                     inputs = learn.values.standard.take(test, axis=0)
                 yield Trial(split, place, fitted, learn, test, rule.scores(inputs))
@@ -72,19 +78,19 @@ def _alternating(pipelines: Sequence[Pipeline]) -> list[tuple[int, Pipeline]]:
     return [pair for both in zip_longest(light, heavy) for pair in both if pair]
 
 
-def _batch_size(pipelines: Sequence[Pipeline], samples: Samples) -> int:
+def _lockstep_size(pipelines: Sequence[Pipeline], samples: Samples) -> int:
     rows, genes = samples.values.shape
     widths = {}
     for pipeline in pipelines:
         width = genes
         for end in range(len(pipeline.shared_steps), len(pipeline.steps)):
             width = widths[pipeline.steps[: end + 1]] = pipeline.steps[end].width(width)
-    return min(int(BATCH_BYTES / (16 * rows * (sum(widths.values()) or genes))) + 1, MOST_IN_A_BATCH)
+    return min(int(LOCKSTEP_BYTES / (16 * rows * (sum(widths.values()) or genes))) + 1, MOST_IN_LOCKSTEP)
 
 
-def _for_new_samples(fitted: FittedPipeline, pipeline: Pipeline, batch: Batch, place: int) -> FittedPipeline:
+def _for_new_samples(fitted: FittedPipeline, pipeline: Pipeline, lockstep: Lockstep, place: int) -> FittedPipeline:
     transforms = (
-        transform.for_new_samples(batch.after(pipeline.steps[:end])[place], fitted.genes)
+        transform.for_new_samples(lockstep.after(pipeline.steps[:end])[place], fitted.genes)
         for end, transform in enumerate(fitted.transforms, 1)
     )
     return replace(fitted, transforms=tuple(transforms))
@@ -92,10 +98,10 @@ def _for_new_samples(fitted: FittedPipeline, pipeline: Pipeline, batch: Batch, p
 
 def train(pipeline: Pipeline, samples: Samples, seed: int, for_new_samples: bool = False) -> FittedPipeline:
     """On all samples that are not held out. A pipeline that is to be saved must be made `for_new_samples`."""
-    batch = Batch(samples, [samples.learning_set(samples.open_rows)])
-    learn, rule = next(pipeline.train_each(batch, [seed]))
+    lockstep = Lockstep(samples, [samples.learning_set(samples.open_rows)])
+    learn, rule = next(pipeline.train_each(lockstep, [seed]))
     fitted = FittedPipeline(learn.transforms, rule, learn.present, learn.values.genes)
-    return _for_new_samples(fitted, pipeline, batch, 0) if for_new_samples else fitted
+    return _for_new_samples(fitted, pipeline, lockstep, 0) if for_new_samples else fitted
 
 
 def calls_on(pipelines: Sequence[Pipeline], samples: Samples, plan: Plan) -> np.ndarray:

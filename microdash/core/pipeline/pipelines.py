@@ -38,7 +38,7 @@ class FittedPipeline(Storable):
         return self.present[self.rule.scores(inputs).argmax(-1)]
 
 
-class Batch:
+class Lockstep:
     """Learning sets of the same samples, which go through each step together."""
 
     def __init__(self, samples: Samples, sets: Sequence[LearningSet]) -> None:
@@ -91,8 +91,8 @@ class Pipeline:
             genes = step.width(genes)
         return genes
 
-    def train_each(self, batch: Batch, seeds: Sequence[int]) -> Iterator[tuple[LearningSet, Rule]]:
+    def train_each(self, lockstep: Lockstep, seeds: Sequence[int]) -> Iterator[tuple[LearningSet, Rule]]:
         """For each learning set: what reached the classifier, and the rule that it gave."""
-        sets = list(map(LearningSet.seeded, batch.after(self.steps), seeds))
+        sets = list(map(LearningSet.seeded, lockstep.after(self.steps), seeds))
         rules = iter(self.classifier.train_each([learn for learn in sets if learn.classes > 1]))
         return (narrowed(learn, next(rules) if learn.classes > 1 else OnlyClass()) for learn in sets)

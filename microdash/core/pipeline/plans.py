@@ -17,6 +17,7 @@ class Plan:
     tested: np.ndarray  # a mask
     seeds: np.ndarray  # of the classifiers: one column for all, or one for each pipeline
     labels: np.ndarray | None = None  # in place of the samples' own
+    apart: bool = False  # whether even the steps that see no label are trained on each learning set alone
 
     @classmethod
     def testing(cls, tested: np.ndarray, seed: int) -> "Plan":
@@ -40,7 +41,8 @@ class Plan:
     @classmethod
     def joined(cls, plans: Sequence["Plan"]) -> "Plan":
         """One after the other. All must bring their labels."""
-        return cls(*(np.concatenate([getattr(plan, name) for plan in plans]) for name in cls.__dataclass_fields__))
+        parts = ("learned", "tested", "seeds", "labels")
+        return cls(**{name: np.concatenate([getattr(plan, name) for plan in plans]) for name in parts}, apart=False)
 
     def __len__(self) -> int:
         return len(self.learned)
@@ -48,7 +50,7 @@ class Plan:
     def __getitem__(self, splits: slice | range) -> "Plan":
         part = slice(splits.start, splits.stop)
         labels = None if self.labels is None else self.labels[part]
-        return Plan(self.learned[part], self.tested[part], self.seeds[part], labels)
+        return Plan(self.learned[part], self.tested[part], self.seeds[part], labels, self.apart)
 
 
 def shuffled(design: Design, seed: int) -> Design:

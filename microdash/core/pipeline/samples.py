@@ -6,6 +6,7 @@ from functools import partial
 
 import numpy as np
 
+from microdash.core.batches import BatchedDesign
 from microdash.core.memo import Memo
 from microdash.core.pipeline.learning_set import LearningSet
 from microdash.core.pipeline.steps import SharedStep, Transform
@@ -19,6 +20,7 @@ class Samples:
     y: np.ndarray
     groups: np.ndarray
     held_out: np.ndarray | None = None  # a mask of the samples that not even a shared step may learn from
+    batches: np.ndarray | None = None  # if they go with the classes
     memo: Memo = field(default_factory=Memo, repr=False)  # of the shared steps
 
     @classmethod
@@ -28,7 +30,7 @@ class Samples:
 
     @property
     def design(self) -> Design:
-        return Design(self.y, self.groups)
+        return Design(self.y, self.groups) if self.batches is None else BatchedDesign(self.y, self.groups, self.batches)
 
     @property
     def open_rows(self) -> np.ndarray:

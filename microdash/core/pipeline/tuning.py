@@ -9,7 +9,7 @@ import numpy as np
 
 from microdash.core.pipeline.learning_set import LearningSet
 from microdash.core.pipeline.loop import trials
-from microdash.core.pipeline.pipelines import Batch, Pipeline, narrowed
+from microdash.core.pipeline.pipelines import Lockstep, Pipeline, narrowed
 from microdash.core.pipeline.plans import Plan
 from microdash.core.pipeline.samples import Samples
 from microdash.core.pipeline.steps import FinalStep, OnlyClass, Rule, Step
@@ -71,8 +71,10 @@ class TunedPipeline(Pipeline):
     def effort(self) -> float:
         return self.classifier.effort * (1 + INNER_FOLDS)
 
-    def train_each(self, batch: Batch, seeds: Sequence[int]) -> Iterator[tuple[LearningSet, Rule]]:
-        for before, after, seed in zip(batch.after(self.shared_steps), batch.after(self.steps), seeds, strict=True):
+    def train_each(self, lockstep: Lockstep, seeds: Sequence[int]) -> Iterator[tuple[LearningSet, Rule]]:
+        for before, after, seed in zip(
+            lockstep.after(self.shared_steps), lockstep.after(self.steps), seeds, strict=True
+        ):
             if after.classes == 1:
                 yield after, OnlyClass()
                 continue

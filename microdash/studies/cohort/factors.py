@@ -2,7 +2,9 @@
 
 import itertools
 import warnings
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -23,9 +25,9 @@ class Factor:
     is_batch: bool
 
 
-def factor_of(cohort: Cohort, name: str) -> Factor | None:
+def factor_of(cohort: Cohort, name: str, is_batch: bool = False) -> Factor | None:
     """Many dates become periods, and measurements are cut at their median. None if few samples share a value."""
-    text, is_batch = cohort.column(name), name in cohort.batches
+    text, is_batch = cohort.column(name), is_batch or name in cohort.batches
     known = text != ""
     cells, distinct = text[known], len(set(text[known]))
     numbers, is_sparse = pd.to_numeric(cells, errors="coerce"), distinct > known.sum() / MIN_CLASS_SIZE
@@ -73,3 +75,25 @@ def _best_cut(ordered: np.ndarray, start: int, stop: int) -> tuple[float, int]:
     gains = run.cumsum()[:-1] ** 2 / (before * (len(run) - before)) * len(run)
     gains[(np.diff(run) == 0) | (np.minimum(before, len(run) - before) < MIN_CLASS_SIZE)] = 0
     return (float(gains.max()), start + 1 + int(gains.argmax())) if len(gains) else (0.0, start)
+
+
+def association(factor: Factor, y: np.ndarray, permuted: Sequence[np.ndarray]) -> dict[str, Any]:
+    """Cramér's V with the class, and its p-value against the `permuted` labels."""
+    known, shape = factor.codes >= 0, (y.max() + 1, len(factor.levels))
+    codes = factor.codes[known]
+    level_sizes = np.bincount(codes)
+
+    def counts(labels: np.ndarray) -> np.ndarray:
+        return np.bincount(codes + shape[1] * labels[known].astype(int), minlength=np.prod(shape)).reshape(shape)
+
+    def chi_square(table: np.ndarray) -> float:
+        return len(codes) * (table**2 @ (1 / level_sizes) @ (1 / np.maximum(table.sum(1), 1)) - 1)
+
+    own = counts(y)
+    statistics = np.array([chi_square(counts(labels)) for labels in (y, *permuted)]).clip(0)
+    freedom = min(int(np.count_nonzero(own.sum(1))), len(factor.levels)) - 1
+    return {
+        "association": float(np.sqrt(statistics[0] / len(codes) / freedom)) if freedom else np.nan,
+        "p_value": float((statistics >= statistics[0] - 1e-9).mean()) if freedom else np.nan,
+        "nested": bool(((own > 0).sum(0) == 1).all()),  # each level holds one class only
+    }

@@ -8,6 +8,7 @@ import pandas as pd
 from microdash.core.classifiers import Classifier
 from microdash.core.pipeline import Pipeline, Stage
 from microdash.core.pipeline.tuning import pipeline
+from microdash.core.prepare.combat import AdjustBatches
 from microdash.core.selection import CRITERIA
 from microdash.core.selection.steps import BestGenes, ListedGenes
 from microdash.errors import InputError, counted, listing
@@ -52,6 +53,10 @@ def with_genes(original: Pipeline, genes: np.ndarray) -> Pipeline:
 def gene_step(pipeline: Pipeline) -> BestGenes | ListedGenes | None:
     """None if the classifier chooses among all genes."""
     return next((step for step in pipeline.steps if isinstance(step, BestGenes | ListedGenes)), None)
+
+
+def is_adjusted(pipeline: Pipeline) -> bool:
+    return any(isinstance(step, AdjustBatches) for step in pipeline.steps)
 
 
 def stage_of(pipeline: Pipeline) -> Stage:

@@ -9,16 +9,18 @@ import numpy as np
 from pydantic import Field
 
 from microdash.core.classifiers import CLASSIFIERS
-from microdash.core.discrimination import areas_of_trials
+from microdash.core.discrimination import areas
 from microdash.core.metrics import INTERVAL_METHOD
 from microdash.core.pipeline import Pipeline, Plan, evaluate
+from microdash.core.prepare.combat import AdjustBatches
 from microdash.core.randomness import generator, seeds
 from microdash.core.selection import CRITERIA
 from microdash.dataset import Dataset
 from microdash.errors import InputError, counted, in_words, numbered
+from microdash.studies.cohort.batches import batches_in
 from microdash.studies.cohort.pipelines import criterion_of, gene_count, gene_step
 from microdash.studies.compare.standings import Standings
-from microdash.studies.framework.options import Rare, Several
+from microdash.studies.framework.options import Column, Rare, Several
 from microdash.studies.framework.spec import (
     CLASSIFIER_CHOICES,
     CRITERION_CHOICES,
@@ -60,6 +62,10 @@ class CandidatesSpec(TrainingSpec):
     )
     stratified: Annotated[bool, Rare] = Field(True, title="Stratified", description="Keep the classes' proportions.")
 
+    adjust: Annotated[str | None, Column, Rare] = Field(
+        None, title="Adjust for batch", description="A batch column. Each classifier is also tried after ComBat."
+    )
+
     def compared(self, classes: int) -> tuple[AnyClassifier, ...]:
         return self.classifiers or tuple(paper_classifiers(classes))
 
@@ -68,8 +74,10 @@ class CandidatesSpec(TrainingSpec):
 
     def memory(self, samples: int, genes: int, classes: int, threads: int) -> float:
         pipelines = (len(self.compared(classes)) + len(self.d) - 1) * len(self.genes) * len(self.selection)
+        pipelines *= 1 + bool(self.adjust)
         each_trial = samples * (60 + 8 * classes * self.test_share) + 40 * self.width(max(self.genes), genes)
         fit = self.fit_memory(samples, self.width(max(self.genes), genes), classes)
+        fit += 4 * 8.0 * samples * genes * bool(self.adjust)
         return super().memory(samples, genes, classes, threads) + self.splits * pipelines * each_trial + threads * fit
 
 
@@ -80,20 +88,24 @@ class CandidatesStudy(DataStudy[C]):
     def __init__(self, spec: C, *data: Dataset) -> None:
         super().__init__(spec, *data)
         self.series: dict[str, str] = {}  # from each candidate's title to that title without its number of genes
+        self.adjusting = (
+            AdjustBatches(tuple(batches_in(self.cohort, spec.adjust).codes.tolist())) if spec.adjust else None
+        )
         self.candidates = self._candidates()
         self.takes_turns = self.has_small_fits(self.candidates) and not spec.holds_objects()
-        learned, tested = self.splits()
-        own_seeds = [seeds(spec.seed, candidate.classifier.id, len(tested)) for candidate in self.candidates]
-        self.plan = Plan(learned, tested, np.transpose(own_seeds))
-        self.compared = self.add_chunks(self._run_splits, len(self.plan), self.seconds(self.candidates))
+        plan = self.splits()
+        own_seeds = [seeds(spec.seed, candidate.classifier.id, len(plan)) for candidate in self.candidates]
+        self.plan = replace(plan, seeds=np.transpose(own_seeds))
+        seconds = np.inf if plan.apart else self.seconds(self.candidates)
+        self.compared = self.add_chunks(self._run_splits, len(self.plan), seconds)
 
-    def splits(self) -> tuple[np.ndarray, np.ndarray]:
-        """Masks of the learning sets and of the test sets."""
+    def splits(self) -> Plan:
+        self.allow_for_batches()
         spec = self.spec
         tested = self.samples.design.splits(
             spec.splits, spec.test_share, generator(spec.seed, "splits"), spec.stratified
         )
-        return ~tested, tested
+        return Plan.testing(tested, spec.seed)
 
     def _candidates(self) -> list[Pipeline]:
         found: dict[str, Pipeline] = {}
@@ -118,18 +130,26 @@ class CandidatesStudy(DataStudy[C]):
                 variant += f", d = {d}"
             self.series[name + size + variant] = name + variant
             yield replace(candidate, title=name + size + variant)
+            if self.adjusting:
+                self.series[f"{name}{size}{variant}, adjusted"] = f"{name}{variant}, adjusted"
+                yield replace(self.adjusted(candidate), title=f"{name}{size}{variant}, adjusted")
+
+    def adjusted(self, candidate: Pipeline) -> Pipeline:
+        """Between preparation and the choice of genes."""
+        prepare, *later = candidate.steps
+        return replace(candidate, steps=(prepare, self.adjusting, *later)) if self.adjusting else candidate
 
     def _run_splits(self, splits: range) -> Part:
         outcome = evaluate(self.candidates, self.samples, self.plan[splits])
         for records in (outcome.chosen, outcome.tuned):
             records["split"] += splits.start
-        auc = areas_of_trials(outcome.scores, outcome.calls >= 0, self.samples.y)
+        auc = areas(outcome.scores, outcome.calls >= 0, self.samples.design)
         return outcome._asdict() | {"auc": auc}
 
     def standings(self, parts: list[Part]) -> Standings:
         calls = joined(parts[self.compared], "calls")
         auc = joined(parts[self.compared], "auc")
-        return Standings(self.candidates, self.series, self.samples, calls, auc, self.spec.seed)
+        return Standings(self.candidates, self.series, self.samples, calls, auc, self.spec.seed, self.is_inseparable)
 
     def division(self) -> str:
         """How the samples were divided, for the methods paragraph."""
@@ -147,6 +167,11 @@ class CandidatesStudy(DataStudy[C]):
             text += f"In each learning set alone, the best {counts} genes were chosen by {criteria}. "
         if own := list(dict.fromkeys(c.classifier.title for c in self.candidates if not gene_step(c))):
             text += f"{in_words(own, most=4)} chose among all genes in each learning set. "
+        if spec.adjust:
+            text += (
+                f"Each was also tried after adjusting for '{spec.adjust}' by ComBat (Johnson et al. 2007), fitted on "
+                "the learning set with its classes allowed for, and applied to test samples without their labels. "
+            )
         titles = ", ".join(dict.fromkeys(candidate.classifier.title for candidate in self.candidates))
         text += (
             "These classifiers were trained and tuned on each learning set, following Dudoit, Fridlyand and Speed "

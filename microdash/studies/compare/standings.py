@@ -7,9 +7,8 @@ import numpy as np
 from microdash.core import metrics
 from microdash.core.pipeline import Pipeline, Samples
 from microdash.core.randomness import generator
-from microdash.core.resampling import Design
 from microdash.errors import in_words
-from microdash.studies.cohort.pipelines import criterion_of, gene_count
+from microdash.studies.cohort.pipelines import criterion_of, gene_count, is_adjusted
 
 SIGNIFICANT = 0.05
 
@@ -23,25 +22,34 @@ class Standings:
         calls: np.ndarray,
         auc: np.ndarray,
         seed: int,
+        is_void: bool = False,
     ) -> None:
-        """`calls` is indexed by split, candidate and sample, and is -1 where a sample was not tested."""
+        """`calls` is indexed by split, candidate and sample, and is -1 where a sample was not tested.
+
+        If the class cannot be told from the batch, the comparison `is_void`, and has no balanced error.
+        """
         self.candidates, self.samples, self.calls, self.seed = candidates, samples, calls, seed
-        self.series, self.auc, y = series, auc, samples.y
+        self.series, self.auc, self.is_void, y, whole = series, auc, is_void, samples.y, samples.design
         self.tested = calls >= 0
         wrong = self.tested & (calls != y)
         self.times, self.mistakes = self.tested.sum(0), wrong.sum(0)
         # Column by column in memory, so that a mean rounds alike however many candidates there are.
         self.errors = np.asfortranarray(wrong.sum(2) / self.tested.sum(2))
-        self.balanced_errors = metrics.class_errors(wrong, self.tested, y).mean(-1)  # NaN where a class is not tested
-        self.pooled = metrics.balanced_error(self.mistakes, self.times, y)
+        self.balanced_errors = metrics.class_errors(*whole.weighed(wrong, self.tested[:, :1]), y).mean(
+            -1
+        )  # NaN without a class
+        mistakes, times = whole.weighed(self.mistakes, self.times[0])
+        self.class_errors, self.pooled = (
+            metrics.class_errors(mistakes, times, y),
+            metrics.balanced_error(mistakes, times, y),
+        )
+        self.guessing, self.weights = whole.guessing, times
         self.winner = int(np.lexsort((self.errors.mean(0), self.pooled))[0])
         self.sample_errors = metrics.share(self.mistakes, self.times)
 
-        seen = self.times[0] > 0
-        design = Design(y[seen], samples.groups[seen])
-        self.reported = metrics.winners_error(
-            self.mistakes[:, seen], self.times[0, seen], design, generator(seed, "winner")
-        )
+        seen = times > 0
+        design = whole.on(seen)
+        self.reported = metrics.winners_error(mistakes[:, seen], times[seen], design, generator(seed, "winner"))
         self.absent = np.flatnonzero(np.bincount(y, seen) == 0)  # classes that no test set held
         raw = metrics.paired_p_values(self.sample_errors[:, seen], design, metrics.OVERLAP if len(calls) > 1 else 1)
         # Each pair is judged within the comparisons of its better member, so the winner's row is the headline's.
@@ -54,7 +62,7 @@ class Standings:
     @property
     def balanced(self) -> np.ndarray:
         """Of each candidate. There is none if the test set lacks a class."""
-        return self.pooled * (np.nan if len(self.absent) else 1)
+        return self.pooled * (np.nan if len(self.absent) or self.is_void else 1)
 
     def answer(self, classes: list[str]) -> str:
         error, low, high = self.reported
@@ -62,7 +70,8 @@ class Standings:
         is_best = np.isclose(self.pooled, self.pooled[self.winner], rtol=0, atol=1e-12)
         interval, figure = (
             f"95% interval {low:.0%} to {high:.0%}",
-            f"a balanced error of {self.pooled[self.winner]:.1%}",
+            f"a balanced error of {self.pooled[self.winner]:.1%}"
+            + " within batches" * (self.samples.batches is not None),
         )
         if len(self.absent):
             return (
@@ -86,7 +95,7 @@ class Standings:
         return text
 
     def _guessing(self) -> str:
-        return " That interval includes guessing." * bool(self.reported.high >= 1 - 1 / (self.samples.y.max() + 1))
+        return " That interval includes guessing." * bool(self.reported.high >= self.guessing)
 
     def names(self, candidates: np.ndarray | slice) -> dict[str, np.ndarray]:
         """The two columns that name a candidate in every table."""
@@ -104,13 +113,31 @@ class Standings:
             "mean_error": self.errors.mean(0),
             "median_error": np.median(self.errors, axis=0),
             "balanced_error": self.balanced,
-            "auc": metrics.share(np.nansum(self.auc, axis=0), (~np.isnan(self.auc)).sum(0)),
+            "auc": metrics.share(np.nansum(self.auc, axis=0), (~np.isnan(self.auc)).sum(0) * (not self.is_void)),
             "guessing_error": 1 - tested_by_class[np.bincount(y).argmax()] / tested_by_class.sum(),
             "winner": is_winner,
             "p_against_winner": self.p_against_winner,
             **{
-                f"reported_{name}": np.where(is_winner & (not len(self.absent)), value, np.nan)
+                f"reported_{name}": np.where(is_winner & ~np.isnan(self.balanced), value, np.nan)
                 for name, value in zip(("error", "low", "high"), self.reported, strict=True)
             },
             "series": [self.series[candidate.title] for candidate in self.candidates],
+            "adjusted": list(map(is_adjusted, self.candidates)),
+            "chance_error": self.guessing,
         }
+
+    def about_adjusting(self) -> str:
+        """The best with batch adjustment against the best without, if both were tried."""
+        adjusted = np.array(list(map(is_adjusted, self.candidates)))
+        if not adjusted.any():
+            return ""
+        before, after = (np.flatnonzero(side)[self.pooled[side].argmin()] for side in (~adjusted, adjusted))
+        outcome = "did not clearly help"
+        if self.pooled[after] > self.pooled[before] - 0.01:
+            outcome = "did not help"
+        elif self.p_values[before, after] < SIGNIFICANT:
+            outcome = "helped"
+        return (
+            f" Adjusting for the batch {outcome}: the best balanced error is {self.pooled[before]:.1%} without it, and "
+            f"{self.pooled[after]:.1%} with it."
+        )

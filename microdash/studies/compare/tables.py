@@ -44,7 +44,11 @@ def random_splits_table(standings: Standings, calls: np.ndarray) -> pd.DataFrame
     wrong, (split, candidate) = tested & (calls != standings.samples.y), np.indices(calls.shape[:2]).reshape(2, -1)
     errors = {
         "error": (wrong.sum(2) / tested.sum(2)).ravel(),
-        "balanced_error": metrics.class_errors(wrong, tested, standings.samples.y).mean(2).ravel(),
+        "balanced_error": metrics.class_errors(
+            *standings.samples.design.weighed(wrong, tested[:, :1]), standings.samples.y
+        )
+        .mean(2)
+        .ravel(),
     }
     return pd.DataFrame({"split": split + 1, **standings.names(candidate), **errors})
 
@@ -88,6 +92,8 @@ class _Tables:
             vote_median=median,
             vote_high=high,
         )
+        if standings.samples.batches is not None:  # of each of its calls
+            columns["weight"] = (standings.weights / standings.times.clip(1)).ravel()
         is_golub = np.array([isinstance(candidate.classifier, GolubVote) for candidate in standings.candidates])
         if is_golub.any():
             weak = metrics.share((prediction_strength(votes) < WEAK_PREDICTION).sum(0), standings.times)
@@ -102,6 +108,8 @@ class _Tables:
         error, tally = standings.sample_errors[counted].mean(0), self.tally[counted].sum(0)
         mistaken = np.where(np.eye(len(classes), dtype=bool)[y], 0, tally)
         taken_for = np.where(mistaken.max(1) > tally.sum(1) / 2, mistaken.argmax(1), -1)
+        if (batches := standings.samples.batches) is not None:  # where its batch explains the call, no slip is needed
+            taken_for[np.array([np.bincount(y[batches == batch]).argmax() for batch in batches]) == taken_for] = -1
         columns = {
             "sample": self.ids,
             "class": classes[y],
@@ -113,8 +121,7 @@ class _Tables:
         return {name: column[order] for name, column in columns.items()}
 
     def recall(self) -> Columns:
-        errors = metrics.class_errors(self.standings.mistakes, self.standings.times, self.y)
-        return self._long({"class": self.classes}, recall=1 - errors)
+        return self._long({"class": self.classes}, recall=1 - self.standings.class_errors)
 
     def confusion(self) -> Columns:
         classes = self.classes
@@ -141,7 +148,7 @@ class _Tables:
 
     def genes(self) -> dict[str, Columns]:
         """How often each gene was chosen: for the winner, and for every candidate."""
-        chosen, width = self.outcome.chosen, self.cohort.values.genes[-1] + 1
+        chosen, width = self.outcome.chosen, self.cohort.ungrouped.values.shape[1]
         cells, counts = np.unique(chosen["pipeline"] * width + chosen["gene"], return_counts=True)
         order = np.lexsort((-counts, cells // width))
         candidate, gene = np.divmod(cells[order], width)

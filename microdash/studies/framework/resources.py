@@ -43,4 +43,5 @@ def check_memory(spec: Spec, samples: int, genes: int, classes: int) -> None:
 def split_seconds(pipelines: Sequence[Pipeline], samples: int, genes: int) -> float:
     """A rough guess at the time for one split. It only sizes chunks."""
     fits = sum(pipeline.effort * (1 + samples * pipeline.width(genes) / 3000) for pipeline in pipelines)
-    return 3e-11 * samples * genes + 5e-6 * fits + 1e-4
+    rewrites_all = any(step.width(genes) == genes for pipeline in pipelines for step in pipeline.steps[1:])
+    return (1e-8 if rewrites_all else 3e-11) * samples * genes + 5e-6 * fits + 1e-4

@@ -8,7 +8,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, PlainSerializer, Pl
 from microdash.core.classifiers import CLASSIFIERS, Classifier
 from microdash.core.classifiers.base import ClassWeights
 from microdash.core.classifiers.foreign import Foreign
-from microdash.core.pipeline.loop import BATCH_BYTES
+from microdash.core.pipeline.loop import LOCKSTEP_BYTES
 from microdash.core.selection import CRITERIA
 from microdash.settings import Settings
 from microdash.studies.framework.options import Choice, Choices, Column, Rare, Several
@@ -49,7 +49,7 @@ class Spec(Settings):
 
     def memory(self, samples: int, genes: int, classes: int, threads: int) -> float:
         """Roughly the most bytes that the study needs, on a matrix of this shape."""
-        return 3 * 8.0 * samples * genes + threads * 2 * BATCH_BYTES
+        return 3 * 8.0 * samples * genes + threads * 2 * LOCKSTEP_BYTES
 
     def idle(self, classes: int) -> Iterator[str]:
         """The settings that have no effect, given the others. A result names those that were set."""

@@ -4,6 +4,7 @@ import json
 import shlex
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import nullcontext
+from dataclasses import replace
 from functools import partial
 from typing import Any, ClassVar, Generic, TypeVar
 
@@ -17,6 +18,7 @@ from microdash.core.turns import in_turn
 from microdash.dataset import Dataset
 from microdash.errors import counted
 from microdash.limits import MAX_CLASSES
+from microdash.studies.cohort.batches import Confounding, confounding_in
 from microdash.studies.cohort.classes import class_column, classes_in
 from microdash.studies.cohort.gene_lists import own_top_genes
 from microdash.studies.cohort.pipelines import pipeline_for
@@ -131,6 +133,13 @@ class Study(Generic[S]):
 class DataStudy(Study[D]):
     """A study of a data set's labelled samples."""
 
+    batch_method: ClassVar[str] = (
+        "samples were weighted so that the classes of each batch counted equally (Mantel-Haenszel weights), and any "
+        "AUC compared samples of the same batch"
+    )
+    allows_for_batches = False
+    confounding: Confounding | None = None
+
     def __init__(self, spec: D, *data: Dataset) -> None:
         super().__init__(spec)
         classes = classes_in(data[0], class_column(data[0], spec.label))
@@ -141,6 +150,33 @@ class DataStudy(Study[D]):
 
     def cohort_in(self, data: Dataset) -> Cohort:
         return cohort_of(data, self.spec.label)
+
+    def allow_for_batches(self, learned: np.ndarray | None = None, tested: np.ndarray | None = None) -> None:
+        """Where they go with the class, figures will be taken within them. A study with fixed test sets names those."""
+        self.confounding = found = confounding_in(
+            self.cohort, self.samples.groups, slice(None) if tested is None else np.asarray(tested.any(0))
+        )
+        self.allows_for_batches = True
+        if found and not found.alone:
+            self.samples = replace(self.samples, batches=found.batches)
+            self.notes.append(found.note())
+        elif found and learned is not None and tested is not None:
+            splits = zip(learned, tested, strict=True)
+            if not any(np.isin(found.batches[test], found.batches[learn]).any() for learn, test in splits):
+                self.confounding = None  # a rule cannot know a batch that it has never seen
+
+    @property
+    def is_inseparable(self) -> bool:
+        return bool(self.confounding and self.confounding.alone)
+
+    def result(self, tables: dict[str, pd.DataFrame], answer: str, methods: str, parts: Iterable[Part] = ()) -> Result:
+        if not self.allows_for_batches and (found := confounding_in(self.cohort, self.samples.groups)):
+            answer += f" {found.caveat()}"
+        elif self.confounding and self.is_inseparable:
+            answer = self.confounding.inseparable()
+        elif self.confounding:
+            methods += self.confounding.methods(self.batch_method)
+        return super().result(tables, answer, methods, parts)
 
     def pipeline(self, classifier: Classifier, genes: int, selection: str, gene_list: tuple[str, ...]) -> Pipeline:
         genes, gene_list = self.genes_to_test(self.cohort, genes, gene_list)

@@ -1,4 +1,6 @@
-"""What it costs a model that a file lacks some of its genes."""
+"""What it costs a model that a file, or one sample, lacks some of its genes."""
+
+from functools import cached_property
 
 import numpy as np
 
@@ -6,57 +8,82 @@ from microdash.core.pipeline import Values
 from microdash.errors import InputError, counted, listing
 from microdash.studies.prediction.model import Model
 
-_SIMULATED = 120
+_SIMULATED = 100
 _MOST_CHANGE = 0.5
 
 
-def about_absent_genes(model: Model, raw: np.ndarray) -> str:
-    """A note, or an error if the calls would be unreliable. `raw` has a column for each of the model's genes."""
-    absent, preparation = np.isnan(np.fmax.reduce(raw)), model.preparation
-    matters = np.full(len(absent), preparation.recipe.standardise or preparation.recipe.normalisation != "none")
-    matters[model.gene_columns] = True
-    if not (absent & matters).any():
-        return ""
-    own = [gene for gene, column in zip(model.genes, model.gene_columns, strict=False) if absent[column]]
-    others = int((absent & matters).sum()) - len(set(own))
-    lacking = [f"{len(own)} of the rule's {counted(len(model.gene_columns), 'gene')} ({listing(own, 5)})"] * bool(own)
-    lacking += [f"{others:,} of the {len(absent):,} that samples are scaled by"] * bool(others)
-    has_no_reference = preparation.depth and absent[preparation.depth.columns].all()
-    if (
-        has_no_reference
-        or len(own) == len(model.gene_columns)
-        or (change := _change(model, raw, absent)) > _MOST_CHANGE
-    ):
-        raise InputError(
-            f"The new data lack {' and '.join(lacking)}, and without them the calls would be unreliable. Validate with "
-            "both data sets at hand, which trains on the genes that they share"
-            + (", or train a model for the panel only." if others and not model.panel_only else ".")
+class Gaps:
+    """Their cost is measured on made-up samples of each class, from which the same genes are taken."""
+
+    def __init__(self, model: Model, raw: np.ndarray, in_file: np.ndarray) -> None:
+        """`raw` has a column for each of the model's genes, and `in_file` is a mask of those that the file lists."""
+        self.model, self.raw, self.absent = model, raw, ~in_file
+        self.empty = np.isnan(np.fmax.reduce(raw))  # absent, or listed without a value
+
+    def checked(self) -> str:
+        """A note on the genes that no sample has; or an error, if the file's calls would all be unreliable."""
+        model, preparation = self.model, self.model.preparation
+        own = [gene for gene, column in zip(model.genes, model.gene_columns, strict=False) if self.empty[column]]
+        uses_all = preparation.recipe.standardise or preparation.recipe.normalisation != "none"
+        others = int(self.empty.sum()) - len(set(own)) if uses_all else 0
+        if not own and not others:
+            return ""
+        lacking = [f"{len(own)} of the rule's {counted(len(model.gene_columns), 'gene')} ({listing(own, 5)})"] * bool(
+            own
         )
-    return (
-        f"The new data lack {' and '.join(lacking)}. They were filled in, which changes a sample's evidence by "
-        f"{f'about {change:.0%}' if change >= 0.01 else 'under 1%'}."
-    )
+        lacking += [f"{others:,} of the {len(self.empty):,} that samples are scaled by"] * bool(others)
+        has_no_reference = preparation.depth and self.empty[preparation.depth.columns].all()
+        if has_no_reference or (self.absent.any() and self._change(self.absent) > _MOST_CHANGE):
+            raise InputError(
+                f"The new data lack {' and '.join(lacking)}, and without them the calls would be unreliable. Validate "
+                "with both data sets at hand, which trains on the genes that they share"
+                + (", or train a model for the panel only." if others and not model.panel_only else ".")
+            )
+        change = self._change(self.empty)
+        return (
+            f"The new data lack {' and '.join(lacking)}. They were filled in, which changes a sample's evidence by "
+            f"{f'about {change:.0%}' if change >= 0.01 else 'under 1%'}."
+        )
 
+    def unreliable(self) -> np.ndarray:
+        """A mask of the samples whose own gaps take most of the rule's evidence."""
+        columns = self.model.gene_columns
+        patterns, of_sample = np.unique(
+            np.isnan(self.raw[:, columns]) & ~self.absent[columns], axis=0, return_inverse=True
+        )
+        lost = (self.absent | np.isin(np.arange(len(self.absent)), columns[pattern]) for pattern in patterns)
+        found = [
+            pattern.any() and (own.all() or self._change(own) > _MOST_CHANGE)
+            for pattern, own in zip(patterns, lost, strict=True)
+        ]
+        return np.array(found)[of_sample]
 
-def _change(model: Model, raw: np.ndarray, absent: np.ndarray) -> float:
-    """In the evidence for made-up samples of each class, as a share of it, when the same genes are taken from them."""
-    preparation, fitted, familiarity, rng = (
-        model.preparation,
-        model.pipeline,
-        model.familiarity,
-        np.random.default_rng(0),
-    )
-    recipe, new = preparation.recipe, preparation.apply(Values(raw[:_SIMULATED], preparation.kept))
-    logs = np.resize(familiarity.means, (_SIMULATED, len(absent)))
-    logs += familiarity.spreads * rng.standard_normal(logs.shape)
-    if new.scales is not None:  # standardising takes out the level of the real samples, if it has the genes to
-        levels = np.median((new.matrix - preparation.means)[:, ~absent], axis=1)
-        logs = logs * np.median(new.scales) + preparation.means.mean() + np.resize(levels, _SIMULATED)[:, None]
-    if preparation.profile is not None:
-        logs += preparation.profile * np.sqrt(len(absent))
-    x = logs if recipe.scale == "logs" else (recipe.base**logs - preparation.offset).clip(1e-9)
-    evidence = []
-    for own in (x, np.where(absent, np.nan, x)):
-        found = fitted.rule.evidence(fitted.rule.scores(fitted.inputs(Values(own, preparation.kept))))
-        evidence.append(found - found.mean(1, keepdims=True))
-    return float(np.linalg.norm(evidence[1] - evidence[0]) / (np.linalg.norm(evidence[0]) + 1e-300))
+    @cached_property
+    def _made_up(self) -> tuple[np.ndarray, np.ndarray]:
+        """Values as read, and their evidence."""
+        preparation, familiarity = self.model.preparation, self.model.familiarity
+        logs = np.resize(familiarity.means, (_SIMULATED, len(self.empty)))
+        logs += familiarity.spreads * np.random.default_rng(0).standard_normal(logs.shape)
+        if preparation.profile is not None:
+            logs += preparation.profile * np.sqrt(len(self.empty))
+        elif preparation.recipe.standardise:  # which takes out the real samples' level, as far as it has the genes to
+            new = preparation.apply(Values(self.raw[:_SIMULATED], preparation.kept))
+            levels = np.median((new.matrix - preparation.means)[:, ~self.empty], axis=1)
+            logs = (
+                logs * np.median(new.matrix.std(1)) + preparation.means.mean() + np.resize(levels, _SIMULATED)[:, None]
+            )
+        recipe = preparation.recipe
+        x = logs if recipe.scale == "logs" else (recipe.base**logs - preparation.offset).clip(1e-9)
+        return x, self._evidence(x)
+
+    def _evidence(self, x: np.ndarray) -> np.ndarray:
+        fitted = self.model.pipeline
+        found = fitted.rule.evidence(fitted.rule.scores(fitted.inputs(Values(x, self.model.preparation.kept))))
+        return found - found.mean(1, keepdims=True)
+
+    def _change(self, lost: np.ndarray) -> float:
+        """As a share of the evidence."""
+        x, whole = self._made_up
+        return float(
+            np.linalg.norm(self._evidence(np.where(lost, np.nan, x)) - whole) / (np.linalg.norm(whole) + 1e-300)
+        )

@@ -74,7 +74,10 @@ class Model(Storable):
         """What must be measured, in a sentence."""
         used, preparation = len(self.pipeline.genes), self.preparation
         if preparation.is_on_ranks:
-            return f"The rule ranks {counted(len(self.gene_ids), 'gene')} within each sample, so all of those must be measured."
+            return (
+                f"The rule ranks {counted(len(self.gene_ids), 'gene')} within each sample, so all of those must be "
+                "measured."
+            )
         if self.panel_only and preparation.depth:
             return (
                 f"Measure {counted(len(self.genes), 'gene')} and no other: {len(preparation.depth.columns)} of them "

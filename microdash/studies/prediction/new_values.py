@@ -18,11 +18,12 @@ _BRIDGE = (
 )
 
 
-def values_for(model: Model, data: Dataset, rows: np.ndarray) -> tuple[np.ndarray, str]:
-    """A column for each of the model's genes, NaN where the file lacks it; and a note on how they were found."""
+def values_for(model: Model, data: Dataset, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray, str]:
+    """A column for each of the model's genes, NaN where the file lacks it; a mask of those it has; and a note."""
     wanted, offered, kept = pd.Index(model.gene_ids), data.genes.index, model.preparation.kept
     if kept[-1] < len(offered) and offered[kept].equals(wanted):
-        return data.values[np.ix_(rows, kept)], ""  # the same layout, in which even repeated ids are unambiguous
+        # In the same layout, even repeated ids are unambiguous.
+        return data.values[np.ix_(rows, kept)], np.ones(len(kept), bool), ""
     matching, note = match_genes(pd.DataFrame(index=wanted), data.genes), ""
     if (matching.first[model.gene_columns] < 0).all():
         raise InputError(
@@ -37,7 +38,7 @@ def values_for(model: Model, data: Dataset, rows: np.ndarray) -> tuple[np.ndarra
         note = f"Genes were matched {matching.phrase()}." + joined_probes(are_counts) * matching.joins_probes
     raw = values[np.ix_(rows, columns)]
     raw[:, columns < 0] = np.nan
-    return raw, note
+    return raw, columns >= 0, note
 
 
 def joined_probes(are_counts: bool) -> str:

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from pydantic import Field
 
+from microdash.core.familiarity import FALSE_ALARMS
 from microdash.core.pipeline import Values
 from microdash.dataset import Dataset
 from microdash.errors import InputError, counted, listing
@@ -15,7 +16,7 @@ from microdash.recipe import SCALES
 from microdash.studies.framework.options import as_arguments
 from microdash.studies.framework.result import Result
 from microdash.studies.prediction import new_values
-from microdash.studies.prediction.absent_genes import about_absent_genes
+from microdash.studies.prediction.absent_genes import Gaps
 from microdash.studies.prediction.known_classes import KnownClasses, KnownClassesSettings
 from microdash.studies.prediction.model import MODEL_FILE, Model
 from microdash.studies.prediction.prevalence import ABOUT_PREVALENCE, Prevalence, prevalences
@@ -79,23 +80,24 @@ def call_samples(
 ) -> Prediction:
     """`internal` is how the model did in its own cohort, to set the new figures against."""
     rows = rows_to_call(data, rows)
-    ids, (raw, about_matches) = data.samples.index[rows].tolist(), new_values.values_for(model, data, rows)
+    ids, (raw, in_file, about_matches) = data.samples.index[rows].tolist(), new_values.values_for(model, data, rows)
     is_measured, preparation, fitted = ~np.isnan(np.fmax.reduce(raw)), model.preparation, model.pipeline
     if (is_empty := np.isnan(np.fmax.reduce(raw, axis=1))).any():
         raise InputError(f"The samples {listing(np.array(ids)[is_empty])} have no values. Exclude them.")
     if not preparation.is_on_ranks:
         new_values.check_range(model, raw, is_measured)
-    notes = [about_matches, about_absent_genes(model, raw), _about_probabilities(model, prevalence)]
+    gaps = Gaps(model, raw, in_file)
+    notes, lacks_too_much = [about_matches, gaps.checked(), _about_probabilities(model, prevalence)], gaps.unreliable()
     values, measured = preparation.apply(Values(raw, preparation.kept, ids=ids)), (~np.isnan(raw)).sum(1)
     in_training = model.roster.recognises(raw, values, model.familiarity.centres, ids)
-    del raw
+    del raw, gaps
 
     scores = fitted.rule.scores(fitted.inputs(values, start=1))
     decisions = Decisions.of(model, scores, fitted.rule.evidence(scores), prevalence)
     shares, best, classes = fitted.rule.shares(scores).clip(0, 1), decisions.best, np.array(model.classes, object)
-    distances, missing, other_scale = model.familiarity.distances(values), 1 - measured / is_measured.sum(), ""
+    distances, missing, other_scale = model.familiarity.distances(values), 1 - measured / in_file.sum(), ""
     # Filled values sit near the means, so a sample that is mostly gaps would look ordinary.
-    unlike = missing > max(preparation.recipe.max_missing, _MOST_MISSING)
+    unlike = lacks_too_much | (missing > max(preparation.recipe.max_missing, _MOST_MISSING))
     if not preparation.is_on_ranks:  # on another platform, every sample is far from all that the model has seen
         new_values.check_shift(shift := model.familiarity.shift(values, is_measured))
         other_scale = new_values.shifted(shift)
@@ -118,7 +120,7 @@ def call_samples(
         sentences.insert(bool(other_scale), score_sentences(model, tables, internal))
     if unlike.any() and model.novelty and not (other_scale or preparation.is_on_ranks):
         notes.append(
-            f"Up to about {model.novelty.false_alarms:.0%} of ordinary samples are flagged as unlike the training "
+            f"About {FALSE_ALARMS:.0%} of ordinary samples are flagged as unlike the training "
             "data. Many more point to another kind of sample, or to another lab; for that, validate by ranks."
         )
     answer = " ".join(filter(None, sentences))

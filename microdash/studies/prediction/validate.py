@@ -52,6 +52,7 @@ class ValidateSpec(KnownClassesSettings, TrainSpec):
 
 class Validate(TrainingStudy[ValidateSpec]):
     id, title, position, spec_type = "validate", "Validation", 55, ValidateSpec
+    allows_for_batches = True  # the new cohort has none of the learning cohort's
 
     def __init__(self, spec: ValidateSpec, *data: Dataset) -> None:
         if len(data) != 2 or not all(isinstance(own, Dataset) for own in data):
@@ -172,8 +173,8 @@ class Validate(TrainingStudy[ValidateSpec]):
                 self.spec.bridge == "auto"
             )
         return f"The new cohort is on another scale: {self.difference}. " * bool(self.difference) + (
-            "The rule uses ranks within each sample, so no call depends on the other samples. Across scales, a "
-            "sample of an unknown kind cannot be flagged."
+            "The rule uses ranks within each sample, so no call depends on the other samples. Across scales, "
+            "probabilities are rougher, and a sample of an unknown kind cannot be flagged."
         )
 
     def _methods(self, model: Model, called: Prediction) -> str:

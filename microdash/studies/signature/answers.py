@@ -11,10 +11,16 @@ def finds_signal(tables: dict[str, pd.DataFrame]) -> bool:
     return bool(tables["summary"]["auc_low"].iloc[0] > 0.5)
 
 
-def headline(tables: dict[str, pd.DataFrame], model: Model, covariates: tuple[str, ...], wanted: float | None) -> str:
+def headline(
+    tables: dict[str, pd.DataFrame],
+    model: Model,
+    covariates: tuple[str, ...],
+    wanted: float | None,
+    within_batches: bool,
+) -> str:
     panel = f"A panel of {counted(len(model.genes), 'gene')}"
     task = f"finds '{model.positive}'" if len(model.classes) == 2 else f"tells the {len(model.classes)} classes apart"
-    if "summary" not in tables:
+    if "roc" not in tables:
         return (
             f"{panel} was fitted, and not tested. Noise alone would give a panel too, so run splits before you use it."
         )
@@ -23,19 +29,18 @@ def headline(tables: dict[str, pd.DataFrame], model: Model, covariates: tuple[st
         f"an AUC of {own['auc']:.{3 if own['auc'] > 0.98 else 2}f} (95% interval {own['auc_low']:.2f} to "
         f"{own['auc_high']:.2f})"
     )
+    error = f"a balanced error of {own['balanced_error']:.1%}"
     if not finds_signal(tables):
-        text = (
-            f"No panel is shown to work: panels chosen this way have {auc}, which includes guessing. Do not use the "
-            "one below."
-        )
-    elif len(model.classes) == 2:
+        text = f"No panel is shown to work: panels chosen this way have {auc}, which includes guessing"
+        text += f", and {error} within batches" * within_batches + ". Do not use the one below."
+    elif len(model.classes) == 2 and not within_batches:
         text = (
             f"{panel} {task} with {auc}, a sensitivity of {own['sensitivity']:.0%} and a specificity of "
             f"{own['specificity']:.0%}"
         )
         text += f" ({wanted:.0%} was wanted)." if wanted else "."
     else:
-        text = f"{panel} {task} with {auc} and a balanced error of {own['balanced_error']:.1%}."
+        text = f"{panel} {task} with {auc} and {error}" + " within batches" * within_batches + "."
     return f"{text} {added_value(tables, covariates)}" if covariates else text
 
 
@@ -57,10 +62,11 @@ def how_fitted(methods: tuple[str, ...], chosen: str, genes: int, samples: int) 
     )
 
 
-def how_tested(splits: int, seed: int, covariates: str) -> str:
+def how_tested(splits: int, seed: int, left_out: str | None, covariates: str) -> str:
+    how = f"on {splits} stratified random learning sets (seed {seed}), and tested on the remaining fifth of the samples"
+    how = f"without each '{left_out}' in turn, and tested on that" if left_out else how
     text = (
-        f" That whole procedure, cut-off included, was repeated on {splits} stratified random learning sets (seed "
-        f"{seed}), and tested on the remaining fifth of the samples. AUC is the mean over the test sets, of each "
+        f" That whole procedure, cut-off included, was repeated {how}. AUC is the mean over the test sets, of each "
         "class against the rest. Its interval is from DeLong's variance over independent samples, tripled for the "
         "overlap of the splits and the luck of the final rule, and its upper limit allows for that rule's larger "
         "learning set."

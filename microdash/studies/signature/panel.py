@@ -67,7 +67,7 @@ def _spreads(cohort: Cohort, terms: np.ndarray) -> np.ndarray | float:
 
 def _stand_ins(cohort: Cohort, genes: np.ndarray, shares: np.ndarray) -> list[str]:
     """The genes that go with each, and that other learning sets chose."""
-    others = np.setdiff1d(np.flatnonzero(shares), genes)
+    others = np.setdiff1d(np.intersect1d(np.flatnonzero(shares), cohort.values.genes), genes)
     others = others[np.argsort(-shares[others], kind="stable")]
     x = cohort.values.take(cohort.values.columns_of(np.append(genes, others)))
     x = (x - x.mean(0)) / (x.std(0) + 1e-300)

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from microdash.core import metrics
-from microdash.core.calibration import brier_losses, calibration_bins, equal_weights
-from microdash.core.discrimination import RATES, Area, roc_table
+from microdash.core.calibration import brier_losses, calibration_bins
+from microdash.core.discrimination import RATES, Area, placements, roc_table
 from microdash.core.resampling import Design
 
 INPUTS = ("genes", "clinical", "both")
@@ -29,12 +29,22 @@ class Performance:
         self.samples = found["samples"]
         self.y, self.times = design.y[self.samples], np.bincount(self.samples, minlength=len(design.y))
         self.prevalence = np.array(prevalence or np.bincount(design.y) / len(design.y))
-        self.areas = [Area.of(self._by_sample(own), design) for own in found["placements"].swapaxes(0, 1)]
+        weights = (design.weighed(self.times, self.times)[1] / self.times.clip(1))[self.samples]
+        self.weights = weights / np.bincount(self.y, weights)[self.y] / len(classes)  # of each call; they sum to 1
+        placed = found["placements"].swapaxes(0, 1)
+        if np.isnan(placed).all(1).any():  # each left-out batch holds one class, so the splits must be pooled
+            placed = np.array(
+                [placements(np.log(own + 1e-300), self.y) for own in found["probabilities"].swapaxes(0, 1)]
+            )
+        self.areas = [Area.of(self._by_sample(own), design) for own in placed]
 
     def _by_sample(self, values: np.ndarray) -> np.ndarray:
         """The mean of each column over a sample's tests."""
-        sums = np.array([np.bincount(self.samples, column, len(self.times)) for column in values.T])
-        return metrics.share(sums, self.times).T
+        sums, times = (
+            np.array([np.bincount(self.samples, column, len(self.times)) for column in own.T])
+            for own in (np.nan_to_num(values), ~np.isnan(values))
+        )
+        return metrics.share(sums, times).T
 
     def tables(self, sizes: np.ndarray, methods: list[str]) -> dict[str, pd.DataFrame]:
         method, genes = self.found["choices"].T
@@ -44,7 +54,12 @@ class Performance:
             "classes": pd.DataFrame(
                 [{"class": name, **self._against_rest(0, k)} for k, name in enumerate(self.classes)]
             ),
-            "sizes": pd.DataFrame({"genes": sizes[: by_size.shape[1]], "auc": np.nanmean(by_size, axis=0)}),
+            "sizes": pd.DataFrame(
+                {
+                    "genes": sizes[: by_size.shape[1]],
+                    "auc": metrics.share(np.nansum(by_size, axis=0), (~np.isnan(by_size)).sum(0)),
+                }
+            ),
             "choices": pd.DataFrame(
                 {"split": np.arange(len(method)) + 1, "method": np.array(methods, object)[method], "genes": genes}
             ),
@@ -59,7 +74,7 @@ class Performance:
         return tables
 
     def _summary(self, place: int) -> dict[str, Any]:
-        calls, weights = self.found["calls"][:, place], equal_weights(self.y)
+        calls, weights = self.found["calls"][:, place], self.weights
         share_learned = 1 - len(self.samples) / len(self.found["choices"]) / len(self.design.y)
         auc, low, high = self.areas[place].interval(self.design, metrics.OVERLAP + _RULES_OWN_LUCK, share_learned)
         return {
@@ -75,10 +90,12 @@ class Performance:
 
     def _against_rest(self, place: int, k: int) -> dict[str, float]:
         is_called, is_own = self.found["calls"][:, place] == k, self.y == k
-        weights = self.prevalence[self.y] / np.bincount(self.y)[self.y]
+        weights = self.prevalence[self.y] * self.weights
         figures: dict[str, float] = {}
         for name, side, right in (("sensitivity", is_own, is_called), ("specificity", ~is_own, ~is_called)):
-            rate, units = float(right[side].mean()), len(set(self.design.unit[self.samples[side]].tolist()))
+            own = (self.weights * np.bincount(self.y)[self.y])[side]
+            rate = float(np.average(right[side], weights=own))
+            units = metrics.independent_size(own, self.design.unit[self.samples[side]])
             figures |= dict(
                 zip((name, f"{name}_low", f"{name}_high"), (rate, *metrics.wilson_interval(rate, units)), strict=True)
             )
@@ -90,16 +107,21 @@ class Performance:
     def _roc(self, place: int) -> pd.DataFrame:
         said = self.found["probabilities"][:, place, self.positive]
         return pd.DataFrame(
-            {"inputs": INPUTS[place], **roc_table(said, self.samples, self.y == self.positive, self.design)}
+            {
+                "inputs": INPUTS[place],
+                **roc_table(said, self.samples, self.y == self.positive, self.design, weights=self.weights),
+            }
         )
 
     def _calibration(self) -> pd.DataFrame:
         said, groups = self.found["probabilities"][:, 0], self.design.unit[self.samples]
-        return pd.DataFrame(calibration_bins(said, self.y, equal_weights(self.y), groups, self.positive, _BINS))
+        return pd.DataFrame(calibration_bins(said, self.y, self.weights, groups, self.positive, _BINS))
 
     def _precision(self) -> pd.DataFrame:
         """At the prevalence, as the cut-off falls."""
-        false, true = metrics.roc_curve(self.found["probabilities"][:, 0, self.positive], self.y == self.positive)
+        false, true = metrics.roc_curve(
+            self.found["probabilities"][:, 0, self.positive], self.y == self.positive, self.weights
+        )
         some = np.unique(np.searchsorted(true, RATES[1:] - 1e-9))
         hits, alarms = true[some] * self.prevalence[self.positive], false[some] * (1 - self.prevalence[self.positive])
         return pd.DataFrame({"recall": true[some], "precision": hits / (hits + alarms)})

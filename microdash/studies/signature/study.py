@@ -5,16 +5,18 @@ from dataclasses import replace
 from typing import Annotated, Any
 
 import numpy as np
+import pandas as pd
 from pydantic import AfterValidator, Field
 
 from microdash.core.calibration import softmax
-from microdash.core.discrimination import area, placements
+from microdash.core.discrimination import area_within, placements_within
 from microdash.core.panels.choosing import METHODS, PanelChooser, Workings
 from microdash.core.pipeline import Pipeline, Plan, Samples, Trial, Values, train, trials
 from microdash.core.prepare.step import REFERENCES
 from microdash.core.randomness import generator
 from microdash.dataset import Dataset
 from microdash.errors import InputError, SmallClassError, counted, in_words
+from microdash.studies.cohort.batches import ABOUT_LEAVING_OUT, plan_leaving_out
 from microdash.studies.cohort.classes import positive_among
 from microdash.studies.cohort.samples import Cohort
 from microdash.studies.framework.options import Choice, Choices, Column, Rare, Several
@@ -31,6 +33,7 @@ from microdash.studies.signature.panel import panel_table, rule_table
 from microdash.studies.signature.performance import Performance
 
 TEST_SHARE = 0.2
+_LEADING_FIGURES = ("auc", "auc_low", "auc_high", "balanced_error", "brier")
 _FEWEST = 5  # independent samples a class: one to test, one for an inner fold, and three to learn from
 
 
@@ -72,6 +75,9 @@ class SignatureSpec(DataSpec):
         Choices(lambda: [Choice(id, method.title) for id, method in METHODS.items()]),
         Rare,
     ] = Field(tuple(METHODS), min_length=1, title="Methods", description="Among which each learning set chooses.")
+    leave_out: Annotated[str | None, Column, Rare] = Field(
+        None, title="Leave one batch out", description=ABOUT_LEAVING_OUT
+    )
     threshold: Annotated[float | None, Rare] = Field(
         None,
         ge=0,
@@ -81,7 +87,8 @@ class SignatureSpec(DataSpec):
     )
 
     def idle(self, classes: int) -> Iterator[str]:
-        yield from () if self.splits else ("covariates", "prevalence")
+        yield from () if self.splits else ("covariates", "prevalence", "leave_out")
+        yield from ("splits",) if self.leave_out and self.splits else ()
 
     def memory(self, samples: int, genes: int, classes: int, threads: int) -> float:
         return super().memory(samples, genes, classes, threads) + self.splits * samples * classes * 100
@@ -92,7 +99,8 @@ class Signature(DataStudy[SignatureSpec]):
 
     def __init__(self, spec: SignatureSpec, *data: Dataset) -> None:
         super().__init__(spec, *data)
-        cohort, self.design = self.cohort, self.samples.design
+        cohort, self.plan = self.cohort, self._plan()
+        self.design = self.samples.design
         self._check()
         self.positive = positive_among(cohort.classes, cohort.sizes, spec.positive)
         self.prevalence = prevalences(spec.prevalence, cohort.classes, cohort.classes[self.positive])
@@ -105,11 +113,20 @@ class Signature(DataStudy[SignatureSpec]):
             )
         wanted = None if spec.specificity is None else (self.positive, spec.specificity)
         self.trained = Pipeline((cohort.prepare,), PanelChooser(spec.methods, most, wanted))
-        self.plan = Plan.testing(
-            self.design.splits(spec.splits, TEST_SHARE, generator(spec.seed, "splits")), spec.seed + 1
-        )
         self.chunks.append(self._fit)
-        self.tested = self.add_chunks(self._test, spec.splits, np.inf)
+        self.tested = self.add_chunks(self._test, 0 if self.is_inseparable else len(self.plan), np.inf)
+
+    def _plan(self) -> Plan:
+        spec = self.spec
+        if spec.leave_out and spec.splits:
+            plan, note = plan_leaving_out(self.cohort, self.samples, spec.leave_out, spec.seed + 1)
+            self.notes.append(note)
+            self.allow_for_batches(plan.learned, plan.tested)
+            return plan
+        self.allow_for_batches()
+        return Plan.testing(
+            self.samples.design.splits(spec.splits, TEST_SHARE, generator(spec.seed, "splits")), spec.seed + 1
+        )
 
     def cohort_in(self, data: Dataset) -> Cohort:
         return cohort_for_model(data, self.spec.label, self.spec.panel_only)
@@ -175,13 +192,13 @@ class Signature(DataStudy[SignatureSpec]):
             for x in (self.clinical, np.hstack([self.clinical, score])):
                 samples = Samples(Values.of(x), self.samples.y, self.samples.groups)
                 logs.append(next(trials([Pipeline((), ClinicalRegression())], samples, plan)).scores)
-        values = self.cohort.prepared(self.samples.learning_set(trial.learn.rows)).values
+        batches = None if self.design.batches is None else self.design.batches[trial.test]
         return {
             "samples": trial.test,
             "calls": np.column_stack([trial.calls, *(own.argmax(1) for own in logs[1:])]),
             "probabilities": np.stack([softmax(own) for own in logs], axis=1),
-            "placements": np.stack([placements(own, y) for own in logs], axis=1),
-            "by_size": np.array([[area(own, y) for own in choice.scores_by_size(values, trial.test)]]),
+            "placements": np.stack([placements_within(own, y, batches) for own in logs], axis=1),
+            "by_size": np.array([[area_within(own, y, batches) for own in choice.scores_by_size(trial.test)]]),
             "genes": np.unique(trial.fitted.genes),
             "choices": np.array([[choice.method, len(trial.fitted.genes)]]),
         }
@@ -194,12 +211,20 @@ class Signature(DataStudy[SignatureSpec]):
             found = {name: joined(tests, name) for name in tests[0]}
             performance = Performance(found, self.design, cohort.classes, self.positive, self.prevalence)
             tables = performance.tables(parts[0]["sizes"], [METHODS[id].title for id in spec.methods])
-            methods += answers.how_tested(spec.splits, spec.seed, in_words(spec.covariates, most=20))
+            methods += answers.how_tested(len(self.plan), spec.seed, spec.leave_out, in_words(spec.covariates, most=20))
+        elif self.is_inseparable:
+            tables = {"summary": pd.DataFrame({"inputs": ["genes"]} | dict.fromkeys(_LEADING_FIGURES, np.nan))}
         shares = (
-            np.bincount(joined(tests, "genes"), minlength=cohort.values.genes[-1] + 1) / spec.splits if tests else None
+            np.bincount(joined(tests, "genes"), minlength=cohort.ungrouped.values.shape[1]) / len(self.plan)
+            if tests
+            else None
         )
         tables |= {"panel": panel_table(model, cohort, self.positive, shares), "rule": rule_table(model, self.positive)}
         self.notes.append(model.needs)
-        result = self.result(tables, answers.headline(tables, model, spec.covariates, spec.specificity), methods)
+        result = self.result(
+            tables,
+            answers.headline(tables, model, spec.covariates, spec.specificity, self.design.batches is not None),
+            methods,
+        )
         result.model_file, result.data["positive"] = content, cohort.classes[self.positive]
         return result

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from microdash.core.metrics import INTERVAL_METHOD
@@ -15,20 +16,22 @@ _WORTH_HAVING = 0.01  # of balanced error
 
 def headline(tables: Tables) -> str:
     summary, columns = tables["summary"].iloc[0], tables["columns"]
+    figure = f"{summary['balanced_error']:.1%}" + " within batches" * bool(summary["within_batches"])
+    to_report = f"The balanced error to report is {figure}; guessing has {summary['chance_error']:.0%}."
     if summary["p_value"] > SIGNIFICANT:
         return (
             f"No evidence that {summary['tested_classifier']} does better than chance (p = {summary['p_value']:.2g}). "
-            f"The balanced error to report is {summary['balanced_error']:.1%}; guessing has "
-            f"{summary['chance_error']:.0%}."
+            f"{to_report}"
         )
-    text = (
-        f"Better than chance (p = {summary['p_value']:.2g}), with a balanced error of {summary['balanced_error']:.1%} "
-        "to report."
-    )
-    for role, what in (("confounded", "the batch"), ("suspect", "a column that may be a batch")):
-        if (flagged := columns[columns["role"] == role]).size:
-            tie = "cannot be separated from" if flagged["nested"].any() else "goes with"
-            text += f" But the class {tie} {what} ({listing(flagged['column'])})."
+    text = f"Better than chance (p = {summary['p_value']:.2g}), with a balanced error of {figure} to report."
+    if summary["within_batches"] and summary["tested_error"] > summary["chance_error"] - _WORTH_HAVING:
+        text = (
+            f"Within batches, the scores go with the class (p = {summary['p_value']:.2g}), but the calls follow the "
+            f"batch. {to_report}"
+        )
+    if (flagged := columns[columns["role"] == "suspect"]).size:
+        tie = "cannot be separated from" if flagged["nested"].any() else "goes with"
+        text += f" But the class {tie} a column that may be a batch ({listing(flagged['column'])})."
     if left := _uncorrected(tables["technical"]):
         text += f" But the classes also differ in {in_words(left)}."
     if summary["restating_gene"]:
@@ -51,16 +54,23 @@ def answers(tables: Tables, few_splits: int, splits: int, fixed_genes: bool, unc
         ),
         ("learning", "Would more samples help?", _learning(tables["learning"], tables["forecast"], summary), False),
     ]
+    if pd.isna(summary["balanced_error"]):
+        unknown = "That cannot be said, since the class cannot be separated from the batch."
+        rows = [row if row[0] in ("batch", "technical") else (*row[:2], unknown, True) for row in rows]
     return pd.DataFrame(rows, columns=["topic", "question", "answer", "warning"])
 
 
 def _chance(summary: Any, null: pd.DataFrame, splits: int) -> tuple[str, bool]:
-    significant, as_good = summary["p_value"] <= SIGNIFICANT, round(summary["p_value"] * (1 + len(null))) - 1
+    significant, as_good = (
+        summary["p_value"] <= SIGNIFICANT,
+        round(np.nan_to_num(summary["p_value"]) * (1 + len(null))) - 1,
+    )
+    within = " within batches" * bool(summary["within_batches"])
     return (
         f"{'Yes' if significant else 'Not shown'}. {summary['tested_classifier']} has a balanced error of "
-        f"{summary['tested_error']:.1%} on your labels, and {as_good or 'none'} of {len(null):,} shuffles of them did "
-        f"as well (p = {summary['p_value']:.2g}). That figure is rough, and not the one to report: like each "
-        f"shuffle's, it comes from only {counted(splits, 'split')}."
+        f"{summary['tested_error']:.1%} on your labels, and {as_good or 'none'} of {len(null):,} shuffles of "
+        f"them{within} did as well (p = {summary['p_value']:.2g}). That figure is rough, and not the one to report: "
+        f"like each shuffle's, it comes from only {counted(splits, 'split')}."
     ), not significant
 
 
@@ -91,13 +101,15 @@ def _batch(summary: Any, columns: pd.DataFrame, batches: pd.DataFrame, unchecked
                 f"It may be: '{row.column}' goes with the class (V = {row.association:.2f}, p = {row.p_value:.2g})."
             )
         else:
-            sentences.append(f"There is no sign that '{row.column}' goes with the class (p = {row.p_value:.2g}).")
+            sentences.append(f"'{row.column}' is not shown to go with the class (p = {row.p_value:.2g}).")
         if pd.notna(row.left_out_error):
             sentences.append(
                 f"Tested on one '{row.column}' at a time, unseen, the balanced error is {row.left_out_error:.1%}."
             )
         if len(stuck := batches.loc[(batches["column"] == row.column) & ~batches["can_be_left_out"], "batch"].unique()):
             sentences.append(f"{listing(stuck)} cannot be left out: too little of a class would remain to learn from.")
+    if summary["within_batches"]:
+        sentences.append("So the other answers here are taken within batches, where knowing the batch is no help.")
     for row in columns[columns["role"] == "suspect"].itertuples():
         sentences.append(
             f"'{row.column}' follows the class {'exactly' if row.nested else 'closely'} (V = {row.association:.2f}). "

@@ -1,6 +1,5 @@
 """Is it the batch? How the other annotation columns go with the class, and with expression."""
 
-from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from math import lgamma
@@ -15,6 +14,7 @@ from microdash.core.selection.steps import BestGenes
 from microdash.errors import InputError
 from microdash.labels import folded
 from microdash.limits import MAX_CLASSES, MIN_CLASS_SIZE
+from microdash.studies.cohort.batches import leaving_out
 from microdash.studies.cohort.columns import describes_the_patient
 from microdash.studies.cohort.factors import Factor
 from microdash.studies.cohort.samples import Cohort
@@ -28,7 +28,6 @@ ROLES = {
     "": "",
 }
 _CLOSE = 0.7  # Cramér's V
-_MOST_ROUNDS = 12  # of leaving batches out; each prepares the samples again
 _GENES_LOOKED_AT = 20
 
 
@@ -46,28 +45,6 @@ def role(factor: Factor, cohort: Cohort, linked: dict[str, Any]) -> str:
     return "label" if names_it or describes_the_patient(factor.name) else "suspect"
 
 
-def association(factor: Factor, y: np.ndarray, permuted: Sequence[np.ndarray]) -> dict[str, Any]:
-    """Cramér's V with the class, and its p-value against the `permuted` labels."""
-    known, shape = factor.codes >= 0, (y.max() + 1, len(factor.levels))
-    codes = factor.codes[known]
-    level_sizes = np.bincount(codes)
-
-    def counts(labels: np.ndarray) -> np.ndarray:
-        return np.bincount(codes + shape[1] * labels[known].astype(int), minlength=np.prod(shape)).reshape(shape)
-
-    def chi_square(table: np.ndarray) -> float:
-        return len(codes) * (table**2 @ (1 / level_sizes) @ (1 / np.maximum(table.sum(1), 1)) - 1)
-
-    own = counts(y)
-    statistics = np.array([chi_square(counts(labels)) for labels in (y, *permuted)]).clip(0)
-    freedom = min(int(np.count_nonzero(own.sum(1))), len(factor.levels)) - 1
-    return {
-        "association": float(np.sqrt(statistics[0] / len(codes) / freedom)) if freedom else np.nan,
-        "p_value": float((statistics >= statistics[0] - 1e-9).mean()) if freedom else np.nan,
-        "nested": bool(((own > 0).sum(0) == 1).all()),  # each level holds one class only
-    }
-
-
 def predictability(factor: Factor, samples: Samples, pipeline: Pipeline, splits: int, seed: int) -> np.ndarray:
     """Plain error, balanced error and the balanced error of guessing, for the levels large enough to resample."""
     units = [len(set(samples.groups[factor.codes == level])) for level in range(len(factor.levels))]
@@ -83,19 +60,12 @@ def predictability(factor: Factor, samples: Samples, pipeline: Pipeline, splits:
 
 
 def leave_batches_out(factor: Factor, samples: Samples, pipeline: Pipeline, seed: int) -> np.ndarray:
-    """Each sample's call by a pipeline that never saw its batch, or -1 if that batch cannot be left out.
-
-    Where the batches are many, several are left out together.
-    """
-    calls = np.full(len(samples.y), -1, np.int8)
-    for turn in range(min(len(factor.levels), _MOST_ROUNDS)):
-        test = (factor.codes >= 0) & (factor.codes % _MOST_ROUNDS == turn)
-        learn = ~np.isin(samples.groups, samples.groups[test])
-        if np.bincount(samples.y, learn).min() >= 2:
-            plan = Plan(learn[None], test[None], np.array([[seed + turn]]))
-            # A recipe's filter may leave nothing without this batch, or a logarithm may fail on it.
-            with suppress(InputError):
-                calls[test] = calls_on([pipeline], samples.holding_out(~learn), plan)[0, 0, test]
+    """Each sample's call by a pipeline that never saw its batch, or -1 if that batch cannot be left out."""
+    calls, plan = np.full(len(samples.y), -1, np.int8), leaving_out(factor, samples, seed)
+    for turn, test in enumerate(plan.tested):
+        # A recipe's filter may leave nothing without this batch, or a logarithm may fail on it.
+        with suppress(InputError):
+            calls[test] = calls_on([pipeline], samples, plan[turn : turn + 1])[0, 0, test]
     return calls
 
 

@@ -8,13 +8,15 @@ import pandas as pd
 from pydantic import Field
 
 from microdash.core.classifiers import CLASSIFIERS
-from microdash.core.metrics import pooled_errors
-from microdash.core.pipeline import Plan, calls_on, train
+from microdash.core.discrimination import areas
+from microdash.core.metrics import balanced_error_of, pooled_errors
+from microdash.core.pipeline import Plan, calls_on, evaluate, train
 from microdash.core.pipeline.plans import shuffled
-from microdash.core.randomness import generator, seeds
+from microdash.core.randomness import seeds
 from microdash.core.resampling import Design
 from microdash.dataset import Dataset
-from microdash.studies.cohort.factors import factor_of
+from microdash.studies.cohort.batches import shuffled_labels
+from microdash.studies.cohort.factors import association, factor_of
 from microdash.studies.cohort.pipelines import genes_phrase, pipeline_for, with_genes
 from microdash.studies.compare.candidates import CandidatesSpec, CandidatesStudy
 from microdash.studies.framework.options import Rare
@@ -28,7 +30,6 @@ from microdash.studies.verdict.technical import technical_table
 _SPLITS = 50  # for each of the side questions
 _CALLS_A_SIZE = 2000  # of the learning curve; large learning sets leave few to test, and need more draws
 _SHUFFLES, _SPLITS_A_SHUFFLE = 20, 5
-_ASSOCIATION_PERMUTATIONS = 999
 
 
 class VerdictSpec(CandidatesSpec):
@@ -52,8 +53,8 @@ class Verdict(CandidatesStudy[VerdictSpec]):
     def __init__(self, spec: VerdictSpec, *data: Dataset) -> None:
         super().__init__(spec, *data)
         self.design = self.samples.design
-        self.tested = self.pipeline(
-            spec.build(spec.classifier, d=spec.d[0]), spec.genes[0], spec.selection[0], spec.gene_list
+        self.tested = self.adjusted(
+            self.pipeline(spec.build(spec.classifier, d=spec.d[0]), spec.genes[0], spec.selection[0], spec.gene_list)
         )
         others = [
             name
@@ -85,11 +86,25 @@ class Verdict(CandidatesStudy[VerdictSpec]):
 
     def _permute(self, replicates: range) -> Part:
         labels = self._labels("permutations", replicates)
-        plan = Plan.joined([self._splits(design, self.spec.permutation_splits, seed) for design, seed in labels])
-        calls = np.split(calls_on([self.tested], self.samples, plan)[:, 0], len(labels))
+        plans = [self._splits(design, self.spec.permutation_splits, seed) for design, seed in labels]
+        if self.design.batches is not None:
+            return {
+                "errors": np.array(
+                    [self._within_batches(design, plan) for (design, _), plan in zip(labels, plans, strict=True)]
+                )
+            }
+        calls = np.split(calls_on([self.tested], self.samples, Plan.joined(plans))[:, 0], len(labels))
         return {
-            "errors": np.array([pooled_errors(own, design.y) for own, (design, _) in zip(calls, labels, strict=True)])
+            "errors": np.array(
+                [(balanced_error_of(own, design), 0) for own, (design, _) in zip(calls, labels, strict=True)]
+            )
         }
+
+    def _within_batches(self, design: Design, plan: Plan) -> tuple[float, float]:
+        """The balanced error, and the AUC to break its ties: a rule that goes by the batch always has the same."""
+        outcome = evaluate([self.tested], self.samples, plan)
+        auc = np.nan_to_num(areas(outcome.scores, outcome.calls >= 0, design), nan=0.5).mean()
+        return balanced_error_of(outcome.calls[:, 0], design), auc
 
     def _predict_columns(self, columns: range) -> Part:
         dlda = pipeline_for(self.cohort, CLASSIFIERS["dlda"](), self.spec.genes[0])
@@ -114,17 +129,17 @@ class Verdict(CandidatesStudy[VerdictSpec]):
             # The true labels get the comparison's own splits, so that the honest figure is the same in both places.
             plan = self._comparisons_plan() if design is self.design else self._splits(design, _SPLITS_A_SHUFFLE, seed)
             calls = calls_on([self.tested, chosen_first], self.samples, plan)
-            errors.append([pooled_errors(calls[:, place], design.y)[1] for place in range(2)])
+            errors.append([balanced_error_of(calls[:, place], design) for place in range(2)])
         return {"errors": np.array(errors)}
 
     def finish(self, parts: list[Part]) -> Result:
         standings = self.standings(parts)
         found = {name: parts[place] for name, place in self.places.items()}
-        observed, *null = joined(found["permutations"], "errors")[:, 1]
+        (observed, *null), ties = joined(found["permutations"], "errors").T
+        as_good = np.array(null) + 1e-7 * (ties[0] - ties[1:]) <= observed + 1e-12
         shortcut, (plain, balanced) = joined(found["shortcut"], "errors"), self.curve.errors(parts)
         restating = confounding.restating_gene(self.cohort)
-        rng = generator(self.spec.seed, "association")
-        permuted = [self.design.permuted(rng).y.astype(np.int8) for _ in range(_ASSOCIATION_PERMUTATIONS)]
+        permuted = shuffled_labels(self.cohort, self.samples.groups)
         ahead = np.unique(np.linspace(self.curve.sizes[0], 2 * len(self.design.y), 25).round().astype(int))
         forecast, gain = self.curve.forecast(parts, ahead)
         summary = {
@@ -135,14 +150,19 @@ class Verdict(CandidatesStudy[VerdictSpec]):
             "interval_high": standings.reported.high,
             "uncorrected_error": standings.pooled[standings.winner],
             "error": standings.errors[:, standings.winner].mean(),
-            "chance_error": 1 - 1 / len(self.cohort.classes),
-            "p_value": (1 + (np.array(null) <= observed + 1e-12).sum()) / (1 + len(null)),
+            "chance_error": self.design.guessing,
+            "p_value": (1 + as_good.sum()) / (1 + len(null)),
             "tested_classifier": self.tested.title,
             "tested_error": observed,
             "gain_low": gain.low,
             "gain_high": gain.high,
             "restating_gene": "" if restating is None else self.cohort.gene_ids[restating],
         }
+        if self.is_inseparable:
+            summary |= dict.fromkeys(
+                ("balanced_error", "interval_low", "interval_high", "uncorrected_error", "p_value"), np.nan
+            )
+        summary["within_batches"] = self.design.batches is not None
         tables = {
             "summary": pd.DataFrame([summary]),
             "candidates": pd.DataFrame(standings.summary()),
@@ -163,14 +183,14 @@ class Verdict(CandidatesStudy[VerdictSpec]):
         tables["answers"] = answers.answers(
             tables, self.spec.permutation_splits, len(self.plan), self.has_fixed_genes, self.unchecked
         )
-        return self.result(tables, answers.headline(tables), self._methods(), parts)
+        return self.result(tables, answers.headline(tables) + standings.about_adjusting(), self._methods(), parts)
 
     def _columns(self, predicted: list[Part], left_out: list[Part], permuted: list[np.ndarray]) -> pd.DataFrame:
         calls = {factor.name: part["calls"][None] for factor, part in zip(self.batches, left_out, strict=True)}
         rows: list[dict[str, Any]] = []
         for factor, errors in zip(self.factors, (row for part in predicted for row in part["errors"]), strict=True):
             row: dict[str, Any] = {"column": factor.name, "levels": len(factor.levels), "batch": factor.is_batch}
-            row |= confounding.association(factor, self.samples.y, permuted)
+            row |= association(factor, self.samples.y, permuted)
             row["role"] = confounding.role(factor, self.cohort, row)
             row["flagged"] = row["role"] in ("confounded", "suspect")
             row |= dict(zip(("error", "balanced_error", "chance_error"), errors, strict=True))
@@ -196,11 +216,12 @@ class Verdict(CandidatesStudy[VerdictSpec]):
         return (
             f"{self.comparison_methods()} Significance was tested on the balanced error of {self.tested.title} with "
             f"{genes_phrase(self.tested)}, over {spec.permutation_splits} splits, against {spec.permutations} "
-            "permutations of the labels; each permutation drew its own splits and repeated gene selection and "
-            "tuning. Other annotation was related to the class by Cramér's V with a permutation test, and predicted "
-            f"from expression by diagonal LDA over {_SPLITS} splits. Depth, genes detected and the share missing were "
-            "related to the class by a Kruskal-Wallis permutation test. The learning curve was carried to twice the "
-            "samples by a saturating curve, with a bootstrap of the samples."
+            f"permutations of the labels{' within batches' * (self.design.batches is not None)}; each permutation "
+            "drew its own splits and repeated gene selection and tuning. Other annotation was related to the class "
+            f"by Cramér's V with a permutation test, and predicted from expression by diagonal LDA over {_SPLITS} "
+            "splits. Depth, genes detected and the share missing were related to the class by a Kruskal-Wallis "
+            "permutation test. The learning curve was carried to twice the samples by a saturating curve, with a "
+            "bootstrap of the samples."
         )
 
 

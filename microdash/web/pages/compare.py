@@ -23,10 +23,12 @@ class ComparePage(StudyPage):
     doing = "Comparing classifiers"
 
     def views(self, result: Result) -> list[View]:
-        return comparison.VIEWS
+        return comparison.views(result)
 
     def tools(self, run: Run, result: Result) -> list[Any]:
-        return [controls.button("Train the winner", "train_winner", run.id), *super().tools(run, result)]
+        # A model cannot be adjusted for the batch of a sample that is yet to come.
+        is_plain = not result["summary"].query("winner").iloc[0].get("adjusted")
+        return [*[controls.button("Train the winner", "train_winner", run.id)] * is_plain, *super().tools(run, result)]
 
     def on_train_winner(self, id: str) -> str:
         """With the settings that it won with, on the data set as it is set up now."""

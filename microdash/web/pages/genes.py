@@ -11,11 +11,12 @@ from microdash.figures import distributions, heatmaps
 from microdash.figures.blocks import Plot, Table
 from microdash.figures.volcano import volcano
 from microdash.studies import genes
+from microdash.studies.cohort.batches import confounding_in, design_within_batches
 from microdash.studies.cohort.classes import positive_among
-from microdash.studies.gene_table import about_changes, genes_answer, is_paired
+from microdash.studies.gene_table import about_changes, genes_answer
 from microdash.web import controls
 from microdash.web.gene_choice import FOR_LOOKING, GeneChoice
-from microdash.web.rendering import lead, row, tabs
+from microdash.web.rendering import lead, notes, row, tabs
 
 _VIEWS = {"ranking": "Ranking", "heatmap": "Heatmap", "errors": "Error against number of genes"}
 _QUARTILES_SHOWN = 6
@@ -26,7 +27,15 @@ class GenesPage(GeneChoice):
 
     def body(self) -> list[Any]:
         answer, *blocks = getattr(self, f"_{self.visit.choice('view', list(_VIEWS))}")()
-        return [lead(answer), tabs(self.visit, _VIEWS), *blocks]
+        cohort = self.visit.cohort
+        if (found := confounding_in(cohort, cohort.samples(None)[0].groups)) and found.alone:
+            answer = found.inseparable()
+        return [
+            lead(answer),
+            *notes([found.note()] if found and not found.alone else []),
+            tabs(self.visit, _VIEWS),
+            *blocks,
+        ]
 
     def _ranking(self) -> list[Any]:
         visit, cohort = self.visit, self.visit.cohort
@@ -49,7 +58,7 @@ class GenesPage(GeneChoice):
             f"Click a gene to see it by class. Chosen in splits: how often it is among the best {self.count} of a "
             f"learning set, in {splits} splits."
         )
-        design, positive = cohort.samples(None)[0].design, positive_among(classes, cohort.sizes, None)
+        design, positive = design_within_batches(cohort), positive_among(classes, cohort.sizes, None)
         return [
             answer,
             Plot(
@@ -67,7 +76,7 @@ class GenesPage(GeneChoice):
                 True,
                 picks="rank",
             ),
-            volcano(table, classes, about_changes(classes, positive, is_paired(design))),
+            volcano(table, classes, about_changes(classes, positive, design)),
             row(
                 controls.text(
                     "find",

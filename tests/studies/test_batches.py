@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.stats import binomtest
 
 import microdash as md
 from microdash.core.batches import BatchedDesign
@@ -21,7 +22,7 @@ def test_a_batch_alone_gives_chance_error_and_a_uniform_p(adjust):
     assert summaries["balanced_error"].mean() == pytest.approx(0.5, abs=0.03)
     assert summaries["p_value"].mean() == pytest.approx(0.525, abs=0.12)
     assert summaries["p_value"].std() == pytest.approx(0.29, abs=0.06)
-    assert (summaries["p_value"] <= 0.05).sum() <= 5
+    assert binomtest(int((summaries["p_value"] <= 0.05).sum()), len(results), 0.05).pvalue > 0.01
 
 
 def test_every_study_leads_with_the_figure_within_batches():

@@ -103,7 +103,10 @@ def test_absent_genes_are_filled_as_empty_ones_are_and_their_cost_is_said(model,
     )
     assert absent["votes"].equals(empty["votes"])
     assert absent["calls"]["best_class"].tolist() == calls(model, new)["best_class"].tolist()
-    assert re.search(r"lack \d of the rule's 40 genes.*by about \d%", absent.notes[0])
+    assert re.search(
+        r"lack \d of the rule's 40 genes.*costs about \d+% of the evidence and turns under 1% of the calls",
+        absent.notes[0],
+    )
 
 
 def test_a_file_without_the_gene_that_decides_is_refused_with_the_remedy():

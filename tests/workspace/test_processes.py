@@ -124,6 +124,7 @@ ON_A_CLUSTER = {
     "estimate": {"classifier": "bag"},
     "search": {"size": 3, "candidates": 150},
     "train": {},
+    "validate": {},
     "genes": {},
     "signature": {"splits": 10},
     "learning": {"replicates": 10},
@@ -136,8 +137,8 @@ ON_A_CLUSTER = {
 
 @pytest.mark.parametrize("kind", STUDIES)
 def test_a_cluster_gives_the_same_tables_though_a_worker_is_killed(cluster, kind):
-    study_type = STUDIES[kind]
-    study = study_type(study_type.spec_type(**ON_A_CLUSTER[kind]), made_up(genes=1000))
+    study_type, data = STUDIES[kind], [made_up(genes=1000, seed=seed) for seed in range(1 + (kind == "validate"))]
+    study = study_type(study_type.spec_type(**ON_A_CLUSTER[kind]), *data)
     cluster.wait_for_workers(2)
     seen, victim = [], psutil.Process(wait_for(lambda: cluster.workers[0].pid))
 
@@ -148,7 +149,7 @@ def test_a_cluster_gives_the_same_tables_though_a_worker_is_killed(cluster, kind
 
     remote, local = run(study, scheduler=cluster.scheduler_address, on_part=kill_one), run(study)
     wait_for(lambda: not seen or cluster.workers[0].pid not in (None, victim.pid))  # its nanny starts another
-    assert len(seen) == len(study.chunks) >= {"train": 1, "genes": 0}.get(kind, 3)
+    assert len(seen) == len(study.chunks) >= {"train": 1, "validate": 1, "genes": 0}.get(kind, 3)
     for name in set(local) - {"timing"}:
         pd.testing.assert_frame_equal(remote[name], local[name], check_exact=True)
 

@@ -85,7 +85,7 @@ def options(settings: type[Settings]) -> list[Option]:
     for name, field in settings.model_fields.items():
         parts = list(_parts(field.annotation))
         listed = next((mark.list() for mark in field.metadata if isinstance(mark, Choices)), [])
-        if not {int, float, str} & set(parts):
+        if not listed and not {int, float, str} & set(parts):
             listed = [Choice(part, part.replace("_", " ")) for part in parts if isinstance(part, str)]
         described.append(
             Option(

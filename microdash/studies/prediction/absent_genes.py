@@ -9,7 +9,7 @@ from microdash.errors import InputError, counted, listing
 from microdash.studies.prediction.model import Model
 
 _SIMULATED = 100
-_MOST_CHANGE = 0.5
+_MOST_LOST, _MOST_TURNED = 0.5, 0.25  # of the evidence, and of the calls
 
 
 class Gaps:
@@ -33,16 +33,16 @@ class Gaps:
         )
         lacking += [f"{others:,} of the {len(self.empty):,} that samples are scaled by"] * bool(others)
         has_no_reference = preparation.depth and self.empty[preparation.depth.columns].all()
-        if has_no_reference or (self.absent.any() and self._change(self.absent) > _MOST_CHANGE):
+        if has_no_reference or (self.absent.any() and self._is_too_much(self.absent)):
             raise InputError(
                 f"The new data lack {' and '.join(lacking)}, and without them the calls would be unreliable. Validate "
                 "with both data sets at hand, which trains on the genes that they share"
                 + (", or train a model for the panel only." if others and not model.panel_only else ".")
             )
-        change = self._change(self.empty)
+        weakening, turned = (f"about {share:.0%}" if share >= 0.01 else "under 1%" for share in self._cost(self.empty))
         return (
-            f"The new data lack {' and '.join(lacking)}. They were filled in, which changes a sample's evidence by "
-            f"{f'about {change:.0%}' if change >= 0.01 else 'under 1%'}."
+            f"The new data lack {' and '.join(lacking)}. They were filled in, which costs {weakening} of the "
+            f"evidence and turns {turned} of the calls."
         )
 
     def unreliable(self) -> np.ndarray:
@@ -53,8 +53,7 @@ class Gaps:
         )
         lost = (self.absent | np.isin(np.arange(len(self.absent)), columns[pattern]) for pattern in patterns)
         found = [
-            pattern.any() and (own.all() or self._change(own) > _MOST_CHANGE)
-            for pattern, own in zip(patterns, lost, strict=True)
+            pattern.any() and (own.all() or self._is_too_much(own)) for pattern, own in zip(patterns, lost, strict=True)
         ]
         return np.array(found)[of_sample]
 
@@ -81,9 +80,13 @@ class Gaps:
         found = fitted.rule.evidence(fitted.rule.scores(fitted.inputs(Values(x, self.model.preparation.kept))))
         return found - found.mean(1, keepdims=True)
 
-    def _change(self, lost: np.ndarray) -> float:
-        """As a share of the evidence."""
+    def _cost(self, lost: np.ndarray) -> tuple[float, float]:
+        """The share of the evidence that is lost, and of the calls that turn."""
         x, whole = self._made_up
-        return float(
-            np.linalg.norm(self._evidence(np.where(lost, np.nan, x)) - whole) / (np.linalg.norm(whole) + 1e-300)
-        )
+        left = self._evidence(np.where(lost, np.nan, x))
+        weakening = 1 - np.vdot(left, whole) / (np.vdot(whole, whole) + 1e-300)
+        return float(weakening), float((left.argmax(1) != whole.argmax(1)).mean())
+
+    def _is_too_much(self, lost: np.ndarray) -> bool:
+        weakening, turned = self._cost(lost)
+        return weakening > _MOST_LOST or turned > _MOST_TURNED

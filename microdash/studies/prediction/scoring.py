@@ -1,6 +1,7 @@
 """How a model's calls compare with the labels of those samples that are a fair test of it."""
 
 import math
+from collections.abc import Iterable
 from statistics import NormalDist
 from typing import NamedTuple
 
@@ -74,7 +75,7 @@ def score_tables(
     lower, higher = np.sqrt(((recalls[:, 1:] - recalls[:, :1]) ** 2).sum(0)) / len(classes)  # Newcombe's way
     balanced = 1 - recalls[:, 0].mean()
     row: dict[str, float] = {"samples": len(y), "patients": len(set(groups.tolist())), "wrong": int(wrong.sum())}
-    row |= _named("balanced_error", "balanced", (balanced, balanced - higher, balanced + lower))
+    row |= _named("balanced_error", "balanced", np.clip([balanced, balanced - higher, balanced + lower], 0, 1))
     row |= _named("error", "interval", _rate(wrong, groups))
     is_positive, is_called = y == positive, decisions.best == positive
     for name, side in (("sensitivity", is_positive), ("specificity", ~is_positive)):
@@ -99,7 +100,7 @@ def score_tables(
     return {"summary": pd.DataFrame([row]), **tables}
 
 
-def _named(name: str, stem: str, interval: tuple[float, float, float]) -> dict[str, float]:
+def _named(name: str, stem: str, interval: Iterable[float]) -> dict[str, float]:
     return dict(zip((name, f"{stem}_low", f"{stem}_high"), interval, strict=True))
 
 

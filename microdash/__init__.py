@@ -23,6 +23,7 @@ __all__ = [
     "load_model",
     "load_result",
     "predict",
+    "quality",
     "rank_genes",
     "read",
     "search",

@@ -1,5 +1,6 @@
 """The Python interface. Each function's settings are the fields of a spec, which `help()` lists."""
 
+import os
 import warnings
 from collections.abc import Sequence
 from typing import Any
@@ -12,7 +13,7 @@ from microdash.dataset import Dataset as Dataset
 from microdash.errors import InputError as InputError
 from microdash.io.examples import example as example
 from microdash.recipe import Recipe as Recipe
-from microdash.studies.cohort.loading import File, read_ready
+from microdash.studies.cohort.loading import read_ready
 from microdash.studies.compare.study import CompareSpec
 from microdash.studies.estimate import EstimateSpec
 from microdash.studies.framework.options import described, takes
@@ -27,23 +28,34 @@ from microdash.studies.prediction.model import Model as Model
 from microdash.studies.prediction.model import load_model as load_model
 from microdash.studies.prediction.train import Train, TrainSpec
 from microdash.studies.prediction.validate import ValidateSpec
+from microdash.studies.quality import QualitySpec
 from microdash.studies.search import SearchSpec
 from microdash.studies.signature.study import SignatureSpec
 from microdash.studies.simulations.base import simulations
 from microdash.studies.verdict.study import VerdictSpec
+
+File = str | os.PathLike[str]
 
 
 @takes(io.ReadOptions)
 def read(
     matrix: File | Sequence[File], samples: File | pd.DataFrame | None = None, genes: File | None = None, **options: Any
 ) -> Dataset:
-    """Read a matrix, or one file for each sample. A sample sheet and a gene table are joined to it by id."""
+    """Read a matrix, or files of one sample each: a list, a folder or an archive.
+
+    A sample sheet and a gene table are joined to it by id."""
     return read_ready(matrix, samples, genes, **options)
 
 
 def _study(kind: str, /, *data: Dataset, jobs: Any = None, scheduler: Any = None, **settings: Any) -> Result:
     study, where = STUDIES[kind], Running(jobs=jobs, scheduler=scheduler)
     return run(study(study.spec_type(**settings), *data), where.jobs, where.scheduler)
+
+
+@takes(QualitySpec)
+def quality(data: Dataset, label: str | None = None, **settings: Any) -> Result:
+    """Each sample's depth, gaps and likeness to the others, with outliers named: `quality(data)["samples"]`."""
+    return _study("quality", data, label=label, **settings)
 
 
 @takes(CompareSpec, Running)

@@ -10,10 +10,11 @@ import pandas as pd
 from pydantic import Field
 
 from microdash.errors import InputError, counted, listing
+from microdash.horizon import Horizon
 from microdash.labels import cell_text, folded, relabelled, unify_spellings
 from microdash.limits import MAX_CLASSES, check_shape
 from microdash.notebook import as_html
-from microdash.recipe import Recipe
+from microdash.recipe import Hints, Recipe
 from microdash.settings import Frozen, FrozenDict, Settings
 
 
@@ -26,6 +27,7 @@ class Setup(Settings):
     together: tuple[tuple[str, str], ...] = Field((), title="Pairs of samples to keep together")
     batches: tuple[str, ...] | None = Field(None, title="Batch columns", description="None: those named like one.")
     exclude: tuple[str, ...] = Field((), title="Samples to leave out")
+    horizon: Horizon | None = Field(None, title="Class from a time and an event")
     relabel: Annotated[dict[str, Annotated[dict[str, str], Frozen]], Frozen] = Field(
         default_factory=FrozenDict,
         title="Merged classes",
@@ -37,7 +39,7 @@ class Reading(Settings):
     """What the importer understood, for the user to check."""
 
     layout: str = ""
-    holds_counts: bool = False  # as the layout says
+    hints: Hints = Field(default_factory=Hints)
     files: tuple[str, ...] = ()
     orientation: Literal["genes_in_rows", "genes_in_columns"] | None = None
     set_aside: tuple[str, ...] = ()  # rows and columns taken as annotation, not as values
@@ -60,6 +62,7 @@ class Dataset:
 
     __slots__ = (
         "__weakref__",
+        "_annotation",
         "_gene_ids",
         "_genes",
         "_missing",
@@ -87,7 +90,7 @@ class Dataset:
         self._sample_ids = _unique_ids(expression.index, "matrix")
         self._gene_ids = _ids(expression.columns, "gene")
         self._values, self._missing = _locked_numbers(expression)
-        self._samples = self._joined(samples)
+        self._annotation = self._joined(samples)
         self._genes = pd.DataFrame(index=self._gene_ids)
         if genes is not None:
             if not _ids(genes.index, "gene").equals(self._gene_ids):
@@ -96,7 +99,7 @@ class Dataset:
         if not isinstance(setup, Setup | None):
             raise InputError("`setup` takes another data set's `setup`. To change one, use `with_setup`.")
         self._name, self._reading = str(name), reading or Reading()
-        self._setup = self._checked(setup or Setup())
+        self._set_up(setup or Setup())
 
     @property
     def name(self) -> str:
@@ -135,7 +138,11 @@ class Dataset:
     def with_setup(self, **changes: Any) -> Self:
         """The same data with other decisions, such as `groups="patient"` or `exclude=["s7"]`."""
         other = copy.copy(self)
-        other._setup = self._checked(self._setup.changed(**changes))
+        setup, before = self._setup.changed(**changes), self._setup.horizon
+        if setup.horizon != before and "label" not in changes:  # the class follows the horizon
+            kept = None if before and setup.label == before.column else setup.label
+            setup = setup.changed(label=setup.horizon.column if setup.horizon else kept)
+        other._set_up(setup)
         return other
 
     def named(self, name: str, arguments: Sequence[str] | None = None) -> Self:
@@ -143,6 +150,14 @@ class Dataset:
         other = copy.copy(self)
         other._name = name
         other._reading = self._reading if arguments is None else self._reading.changed(arguments=arguments)
+        return other
+
+    def annotated(self, columns: dict[str, list[str]], notes: Sequence[str]) -> Self:
+        """The same data with more annotation columns, and more notes on how it was read."""
+        other = copy.copy(self)
+        other._annotation = self._annotation.assign(**columns).astype(object)
+        other._reading = self._reading.changed(notes=[*self._reading.notes, *notes])
+        other._set_up(self._setup)
         return other
 
     def column(self, name: str) -> np.ndarray:
@@ -189,7 +204,14 @@ class Dataset:
             )
         return sheet.reindex(self._sample_ids, fill_value="")
 
-    def _checked(self, setup: Setup) -> Setup:
+    def _set_up(self, setup: Setup) -> None:
+        self._samples, self._setup = self._annotation, setup
+        if horizon := setup.horizon:
+            classes = horizon.classes(self._column_as_read(horizon.time), self._column_as_read(horizon.event))
+            self._samples = self._annotation.assign(**{horizon.column: classes})
+        references = setup.recipe.references if setup.recipe else ()
+        if unknown := [gene for gene in references if gene not in self._gene_ids]:
+            raise InputError(f"The data set has no gene {listing(unknown)} to take as a reference.")
         for column in [setup.label, setup.groups, *(setup.batches or ())]:
             if column is not None:
                 self._column_as_read(column)
@@ -200,7 +222,6 @@ class Dataset:
             present = {folded(category) for category in self._column_as_read(column)}
             if unknown := [old for old in merges if folded(old) not in present]:
                 raise InputError(f"The column '{column}' has no class {listing(unknown)}.")
-        return setup
 
 
 def _ids(index: pd.Index, name: str) -> pd.Index:

@@ -10,6 +10,9 @@ from microdash.limits import MIN_CLASS_SIZE
 
 NULL = "null"  # a database's word for nothing, and a geneticist's for a knockout
 NO_LABEL = frozenset({"", "na", "n/a", "#n/a", "nan", NULL, "<na>", "?"})
+# As TCGA, cBioPortal and the GDC write it, without the spaces.
+NO_LABEL |= {f"[{words}]" for words in ("notavailable", "notapplicable", "notevaluated", "unknown", "discrepancy")}
+NO_LABEL |= {"[pending]", "[completed]", "'--", "--", "notreported", "notavailable"}
 _ALLELES = re.compile(r"(?:([a-z])\1){1,4}|([a-z]+)/\2")  # aa, aabb, ob/ob
 _GENOTYPE = re.compile(r"wt|wild.*|het.*|hom.*|ko|mut.*|flox.*")
 _NUMBER = re.compile(r"[-+]?\d+(\.\d*)?")

@@ -12,6 +12,7 @@ import microdash
 
 COMMANDS = {
     "serve": "open the dashboard",
+    "quality": "find poorly measured samples",
     "compare": "compare classifiers by resampling",
     "verdict": "ask whether a result can be believed",
     "signature": "find a small gene panel, with its formula and performance",

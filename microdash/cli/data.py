@@ -6,17 +6,18 @@ from pathlib import Path
 from typing import Any
 
 from microdash.cli.flags import add_flags, given_values
-from microdash.core.prepare import propose_recipe
 from microdash.dataset import Dataset, Setup
 from microdash.errors import InputError
+from microdash.horizon import Horizon
 from microdash.io import ReadOptions
 from microdash.io.examples import catalogue, example
 from microdash.recipe import Recipe
 from microdash.studies.cohort.loading import read_ready
+from microdash.studies.cohort.recipes import recipe_of
 
 
 def add_data_flags(parser: argparse.ArgumentParser, optional: bool = False, prepared_here: bool = True) -> None:
-    about = f"a matrix, one file for each sample, or an example: {', '.join(catalogue())}"
+    about = f"a matrix, one file for each sample, their folder or archive, or an example: {', '.join(catalogue())}"
     parser.add_argument("data", metavar="DATA", nargs="*" if optional else "+", help=about)
     _add_corrections(parser, parser.add_argument_group("samples"), "", prepared_here)
 
@@ -29,7 +30,7 @@ def add_new_cohort_flags(parser: argparse.ArgumentParser) -> None:
 
 
 def _add_corrections(parser: argparse.ArgumentParser, group: Any, prefix: str, prepared_here: bool) -> None:
-    def add(name: str, metavar: str, about: str, **more: Any) -> None:
+    def add(name: str, metavar: str | tuple[str, ...], about: str, **more: Any) -> None:
         group.add_argument(f"--{prefix}{name}", metavar=metavar, help=about, **more)
 
     add("samples", "FILE", "the sample sheet")
@@ -40,6 +41,8 @@ def _add_corrections(parser: argparse.ArgumentParser, group: Any, prefix: str, p
         add("merge", "OLD=NEW", "count one class as another", action="append", default=[])
         add("drop", "CLASS", "leave this class out", action="append", default=[])
         add("batch", "COLUMN", "default: the columns named like a batch; '' for none", action="append")
+        about = "make the class from two columns: who had the event by the time AT"
+        add("horizon", ("TIME", "EVENT", "AT"), about, nargs=3)
         add("setup", "JSON", "all of these and the recipe at once, as reports give them")
         add_flags(parser, "recipe (default: the one that fits the values)", Recipe, prefix)
 
@@ -76,8 +79,10 @@ def _set_up(data: Dataset, given: argparse.Namespace) -> Dataset:
         except (json.JSONDecodeError, TypeError):
             raise InputError("--setup takes a JSON object, as in the command that a report gives.") from None
     if changes := given_values(given, Recipe):
-        usual = data.setup.recipe or propose_recipe(data.values, data.reading.holds_counts)
+        usual = recipe_of(data)
         data = data.with_setup(recipe=usual.on_scale(changes.get("scale", usual.scale)).changed(**changes))
+    if given.horizon:
+        data = data.with_setup(horizon=dict(zip(Horizon.model_fields, given.horizon, strict=True)))
     if given.batch:
         data = data.with_setup(batches=list(filter(None, given.batch)))
     if unpaired := [merge for merge in given.merge if "=" not in merge]:

@@ -23,6 +23,7 @@ from microdash.studies.simulations.base import simulations
 _GENES_PRINTED = 20
 # What to print of the tables that are too wide for a terminal.
 _PRINTED = {
+    "quality": ("samples", "^(sample|class|flaws|depth|detected|share_missing|likeness)$"),
     "compare": ("summary", "^(method|mean_error|balanced_error|auc|p_against_winner)$"),
     "estimate": ("summary", "^(title|error|balanced_error|valid|report|deviation_bound)$"),
     "signature": ("panel", "^(gene|role|class|weight|above|share_chosen|stand_ins)$"),

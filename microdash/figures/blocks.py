@@ -11,6 +11,8 @@ from microdash.studies.framework.result import Result
 if TYPE_CHECKING:
     import plotly.graph_objects as go
 
+_OFTEN_EMPTY = ("description", "poorly_measured", "flaws", "class")
+
 
 @dataclass
 class Text:
@@ -41,8 +43,9 @@ class Table:
     content: Any = None  # what a page draws in place of the plain grid
 
     def __post_init__(self) -> None:
-        if "description" in self.frame and self.frame["description"].eq("").all():
-            self.frame = self.frame.drop(columns="description")
+        self.frame = self.frame.drop(
+            columns=[name for name in _OFTEN_EMPTY if name in self.frame and self.frame[name].eq("").all()]
+        )
 
 
 @dataclass

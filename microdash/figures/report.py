@@ -13,6 +13,7 @@ from microdash.figures import (
     estimates,
     gene_sets,
     prediction,
+    quality,
     samples,
     signature,
     simulations,
@@ -26,6 +27,7 @@ from microdash.studies.framework.result import Result
 from microdash.studies.framework.study import STUDIES
 
 _VIEWS: dict[str, list[View]] = {
+    "quality": quality.VIEWS,
     "verdict": verdict.VIEWS,
     "estimate": estimates.VIEWS,
     "search": gene_sets.VIEWS,
@@ -91,7 +93,7 @@ def figures(result: Result) -> dict[str, Figure]:
 def report(result: Result) -> str:
     title = STUDIES[result.kind].title if result.kind in STUDIES else "Prediction"
     if result.data:
-        title += f": {result.data['name']}, by {result.data['label']}"
+        title += f": {result.data['name']}" + f", by {result.data['label']}" * bool(result.data["label"])
     if result.kind == "validate":
         title += f", in {result.data['called']}"
     return _PAGE.format(

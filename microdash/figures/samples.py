@@ -26,6 +26,8 @@ def answer(result: Result) -> str:
             f" Check the labels of {listing(suspects, 5)}: {'it looks' if len(suspects) == 1 else 'they look'} like "
             "another class."
         )
+    if "poorly_measured" in hardest and len(poor := hardest.loc[hardest["poorly_measured"] != "", "sample"]):
+        text += f" Poor measurement may explain the misses of {listing(poor, 5)}; see Quality, under Data."
     return text
 
 

@@ -40,6 +40,14 @@ def _name_kinds(entry: Facts) -> None:
             _name_kinds(part)
 
 
+def _drop_idle_steps(recipe: Facts) -> None:
+    """Format 1 kept settings that had no effect on the recipe's scale."""
+    if recipe.get("scale") != "counts":
+        recipe.pop("min_count", None)
+    if recipe.get("scale", "logs") == "logs":
+        recipe.pop("offset", None)
+
+
 def _model_from_1(facts: Facts, arrays: Arrays) -> None:
     """Preparation, its donors, the chosen genes and the rule lay side by side, and become one pipeline."""
     _name_kinds(facts)
@@ -48,7 +56,8 @@ def _model_from_1(facts: Facts, arrays: Arrays) -> None:
     pipeline, prepared = model["pipeline"]["fields"], preparation["fields"]
     columns = pipeline["genes"]
     prepared |= {"account": {"plain": []}, "donees": columns, "donors": model.pop("donors")}
-    if (recipe := prepared["recipe"]["recipe"])["scale"] == "counts":
+    _drop_idle_steps(recipe := prepared["recipe"]["recipe"])
+    if recipe["scale"] == "counts":
         recipe |= {"normalise": "total", "equalise": False}
         prepared["unit"] = {"plain": 1e6}
     chosen = {"kind": "genes", "fields": {"columns": columns, "stage": pipeline.pop("view")}}
@@ -72,6 +81,7 @@ def _model_from_1(facts: Facts, arrays: Arrays) -> None:
 def _result_from_1(facts: Facts, arrays: Arrays) -> None:
     """A comparison listed the genes of its first method only, and had no column that names a sweep's lines."""
     tables = facts["tables"]
+    current_setup(facts["data"].get("setup", {}))
     if facts["kind"] == "verdict":  # whose columns had no role
         own = {column["name"]: arrays[column["array"]] for column in tables["columns"]}
         arrays["role"] = np.select([own["flagged"], own["batch"], own["nested"]], [1, 2, 3], 0)
@@ -92,8 +102,15 @@ def _result_from_1(facts: Facts, arrays: Arrays) -> None:
         tables["summary"].append(titles | {"name": "series", "array": "series", "text": series.tolist()})
 
 
+def current_setup(setup: Facts) -> Facts:
+    _drop_idle_steps(setup.get("recipe") or {})
+    return setup
+
+
 def current_request(request: Facts) -> Facts:
     """In format 1, training with a second data set to call took the place of a validation."""
+    for source in request["inputs"]:
+        current_setup(source["setup"])
     is_validation = request["kind"] == "train" and len(request["inputs"]) == 2
     return request | {"kind": "validate"} if is_validation else request
 

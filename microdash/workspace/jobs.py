@@ -55,9 +55,7 @@ def _import(workspace: Workspace, run: Run) -> Result:
         matrix = [workspace.uploads.source(upload) for upload in spec["matrix"]]
         samples, genes = (workspace.uploads.source(spec[role]) if spec[role] else None for role in ("samples", "genes"))
         options = ReadOptions(**spec["options"])
-        data = read_sources(matrix, samples, genes, options)
-        names = [source.name if source else None for source in (samples, genes)]
-        data = ready(data, [source.name for source in matrix], names[0], names[1], options)
+        data = ready(read_sources(matrix, samples, genes, options), options)
         if workspace.runs.is_wanted(run.id):
             workspace.datasets.add(run.id, data)
     return Result(IMPORT, {}, "", "", spec, "")

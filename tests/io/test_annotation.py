@@ -74,13 +74,13 @@ def test_samples_without_ids_are_numbered_and_take_no_sheet(load):
 
 
 def test_the_user_corrects_what_is_set_aside(load):
-    matrix = "sample,weight,AGE,MYC\na,70.5,1.5,2.5\nb,81.5,3.5,4.5"
-    assert list(load(matrix).expression.columns) == ["weight", "MYC"]
-    data = load(matrix, set_aside="weight", as_values=["AGE"])
+    matrix = "sample,PSA,AGE,MYC\na,70.5,1.5,2.5\nb,81.5,3.5,4.5"
+    assert list(load(matrix).expression.columns) == ["PSA", "MYC"]
+    data = load(matrix, set_aside="PSA", as_values=["AGE"])
     assert list(data.expression.columns) == ["AGE", "MYC"]
-    assert data.samples["weight"].tolist() == ["70.5", "81.5"]
-    with pytest.raises(InputError, match="no row or column 'wieght'"):
-        load(matrix, set_aside="wieght")
+    assert data.samples["PSA"].tolist() == ["70.5", "81.5"]
+    with pytest.raises(InputError, match="no row or column 'PAS'"):
+        load(matrix, set_aside="PAS")
 
 
 def test_the_gene_column_can_be_set(load):

@@ -84,7 +84,6 @@ def test_text_layouts(load, layout, text, samples, description):
         (RES[:-5], "cut off"),
         (GEO.removesuffix(GEO_END), "cut off"),
         (GEO_HEAD + GEO_END, "give this file as the sample sheet"),
-        (HTSEQ.format(1, 2, 3).partition("__not")[0], "cut off"),
         ("2 2 1\n# x y\n0 1\n", "CLS file"),
     ],
 )
@@ -122,6 +121,7 @@ def test_cls_is_refused_when_labels_could_go_astray(load, matrix, cls, message):
     [
         ("HTSeq", HTSEQ, "{}.counts.txt"),
         ("HTSeq", HTSEQ.replace("|", "|name|").replace("name|9", "|9"), "{}.txt"),
+        ("HTSeq", HTSEQ.partition("__amb")[0], "{}.txt"),
         ("STAR", STAR, "{}_ReadsPerGene.out.tab"),
         ("STAR", STAR, "{}/ReadsPerGene.out.tab"),
         ("Table", "gene|count\ng1|{}\ng2|{}\ng3|{}\n", "{}.tsv"),

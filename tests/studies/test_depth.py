@@ -136,7 +136,7 @@ def test_a_counters_layout_settles_that_the_values_are_counts(tmp_path):
     head = "Geneid\tChr\tStart\tEnd\tStrand\tLength\ta.bam\tb.bam\n"
     (tmp_path / "counts.txt").write_text(head + "".join(f"g{j}\t1\t1\t9\t+\t9\t{j % 4}\t{j % 4}\n" for j in range(30)))
     data = md.read(tmp_path / "counts.txt")
-    assert propose_recipe(data.values, data.reading.holds_counts).scale == "counts" != propose_recipe(data.values).scale
+    assert propose_recipe(data.values, data.reading.hints).scale == "counts" != propose_recipe(data.values).scale
 
 
 def test_the_verdict_checks_depth_detection_and_gaps():

@@ -114,6 +114,7 @@ def test_the_cases_cover_every_study_and_step():
     with_test_sets = {id for id, study in STUDIES.items() if "label" in study.spec_type.model_fields} - {
         "train",
         "genes",
+        "quality",
         "validate",  # which test_validate.py checks
     }
     assert {kind for kind, _, _ in CASES} == with_test_sets

@@ -126,6 +126,7 @@ ON_A_CLUSTER = {
     "train": {},
     "validate": {},
     "genes": {},
+    "quality": {},
     "signature": {"splits": 10},
     "learning": {"replicates": 10},
     "stability": {"replicates": 30},
@@ -149,7 +150,7 @@ def test_a_cluster_gives_the_same_tables_though_a_worker_is_killed(cluster, kind
 
     remote, local = run(study, scheduler=cluster.scheduler_address, on_part=kill_one), run(study)
     wait_for(lambda: not seen or cluster.workers[0].pid not in (None, victim.pid))  # its nanny starts another
-    assert len(seen) == len(study.chunks) >= {"train": 1, "validate": 1, "genes": 0}.get(kind, 3)
+    assert len(seen) == len(study.chunks) >= {"train": 1, "validate": 1, "genes": 0, "quality": 0}.get(kind, 3)
     for name in set(local) - {"timing"}:
         pd.testing.assert_frame_equal(remote[name], local[name], check_exact=True)
 

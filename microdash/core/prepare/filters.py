@@ -22,6 +22,8 @@ def filters(x: np.ndarray, recipe: Recipe) -> Iterator[tuple[str, np.ndarray | b
     bounds = {"a floor": recipe.floor, "a ceiling": recipe.ceiling}
     if applied := [f"{name} of {bound:,g}" for name, bound in bounds.items() if bound is not None]:
         yield f"Apply {' and '.join(applied)}", True
+    if recipe.lower_is_more:
+        yield "Change the sign, since lower is more", True
     if recipe.min_fold is not None or recipe.min_range is not None:
         lowest, highest = clipped(np.array([np.fmin.reduce(x), np.fmax.reduce(x)]), recipe)
         if recipe.min_fold is not None:

@@ -90,11 +90,12 @@ class Preparation(Transform):
 
 
 def kept_values(values: Values, kept: np.ndarray, recipe: Recipe) -> np.ndarray:
-    """A clipped copy."""
+    """A clipped copy, in which higher is more."""
     x = np.empty((len(values.matrix), len(kept)), order="F")
     _copy_gene_by_gene(values.matrix, values.columns_of(kept), x.T)
     refuse(np.isnan(np.fmax.reduce(x, axis=1)), values.ids, "have no values")
-    return clipped(x, recipe, out=x)
+    clipped(x, recipe, out=x)
+    return np.negative(x, out=x) if recipe.lower_is_more else x
 
 
 @kernel

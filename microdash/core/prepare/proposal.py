@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from microdash.recipe import Recipe
+from microdash.recipe import LAST_CYCLE, Hints, Recipe
 
 _LARGEST_LOG = 50
 _LARGEST_CODE = 10  # as in grades, scores and genotypes
@@ -11,10 +11,21 @@ _INTENSITY_FLOOR = 100
 GENES_FOR_DEPTH, GENES_FOR_LEVEL, _GENES_TO_STANDARDISE = 20, 100, 1000
 _STRAY_SHARE, _STRAY_CELLS = 0.001, 2
 _CELLS_LOOKED_AT = 200_000
+NO_HINTS = Hints()
 
 
-def propose_recipe(values: np.ndarray, known_counts: bool = False) -> Recipe:
-    """`known_counts` is for a file whose layout says so."""
+def propose_recipe(values: np.ndarray, hints: Hints = NO_HINTS) -> Recipe:
+    if hints.cycles:
+        recipe = Recipe(lower_is_more=True, ceiling=LAST_CYCLE, standardise=False)
+        recipe = recipe.changed(normalise="ratios") if values.shape[1] >= GENES_FOR_LEVEL else recipe
+    else:
+        recipe = _from_values(values, hints.counts)
+    if recipe.min_count and hints.background > recipe.min_count:
+        recipe = recipe.changed(min_count=hints.background)
+    return recipe.changed(references=hints.references) if hints.references else recipe
+
+
+def _from_values(values: np.ndarray, known_counts: bool) -> Recipe:
     genes = values.shape[1]
     x = values[:, :: max(min(values.size // _CELLS_LOOKED_AT, genes // 1000), 1)]
     x = x[:, ~np.isnan(x).all(0)]

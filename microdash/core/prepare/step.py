@@ -10,11 +10,11 @@ from microdash.core.prepare.depth import Depth, differs_by_class, totals_of
 from microdash.core.prepare.filters import filters
 from microdash.core.prepare.imputation import DONORS, impute
 from microdash.core.prepare.preparation import Preparation, kept_values
-from microdash.core.prepare.proposal import propose_recipe
+from microdash.core.prepare.proposal import NO_HINTS, propose_recipe
 from microdash.core.prepare.ranks import common_profile, take_out, to_normal_scores
 from microdash.core.prepare.refusals import refuse
 from microdash.errors import InputError, counted
-from microdash.recipe import Recipe
+from microdash.recipe import Hints, Recipe
 
 REFERENCES = 3
 _PRIOR_COUNT = 2
@@ -28,7 +28,8 @@ _FILLS = {
 @dataclass(frozen=True)
 class Prepare(SharedStep):
     recipe: Recipe | None = None  # None: the one that fits the values
-    known_counts: bool = False  # by the file's layout
+    hints: Hints = NO_HINTS
+    references: tuple[int, ...] = ()  # the positions of those that the recipe, or else the hints, name
     on_references: bool = False  # set each sample's level by a few steady genes, in place of all
     on_ranks: bool = False  # after the recipe's filters, ranks in place of its other steps
     thins: bool = False  # the variant for learning sets whose classes differ in depth
@@ -43,9 +44,10 @@ class Prepare(SharedStep):
         # A slice is no copy.
         own: slice | np.ndarray = slice(None) if len(rows) == len(values.matrix) else rows
         refuse(np.isnan(np.fmax.reduce(values.matrix, axis=1)), values.ids, "have no values")
-        recipe = self.recipe or propose_recipe(values.matrix[own], self.known_counts)
-        keep, account = _filtered(values.matrix[own], recipe)
-        recipe = Recipe(**recipe.model_dump(include={"max_missing", "impute"})) if self.on_ranks else recipe
+        recipe = self.recipe or propose_recipe(values.matrix[own], self.hints)
+        keep, account = _filtered(values.matrix[own], recipe, self.references)
+        if self.on_ranks:
+            recipe = Recipe(**recipe.model_dump(include={"max_missing", "impute", "lower_is_more"}))
         x = kept_values(values, values.genes[keep], recipe)
         preparation = Preparation(recipe, values.genes[keep], recipe.offset, np.empty(0), account)
         preparation, factors = _with_depth(preparation, x, own, self)
@@ -73,12 +75,16 @@ class Prepare(SharedStep):
         return replace(preparation, means=means), prepared
 
 
-def _filtered(x: np.ndarray, recipe: Recipe) -> tuple[np.ndarray, list[tuple[str, int]]]:
+def _filtered(x: np.ndarray, recipe: Recipe, references: tuple[int, ...]) -> tuple[np.ndarray, list[tuple[str, int]]]:
     """A mask of the genes to keep, and the account so far."""
     keep = np.ones(x.shape[1], bool)
     account = [("Read the values", len(keep))]
+    steady = [gene for gene in references if not np.isnan(x[:, gene]).all()]  # a filter would drop them first
+    if references and not steady:
+        raise InputError("The reference genes have no values. List others in the recipe.")
     for text, passed in filters(x, recipe):
         keep &= passed
+        keep[steady] = True
         if not keep.any():
             raise InputError(f"No gene is left after this step: '{text}'. Change the recipe to suit the values.")
         account.append((text, int(keep.sum())))
@@ -96,9 +102,14 @@ def _with_depth(
         factors, unit = totals_of(x), typical_total
         done += ["Scale each sample by its total"] * (not step.on_references)
     elif recipe.normalisation == "ratios":
-        depth = Depth.of_logs(x[own]) if recipe.scale == "logs" else Depth.of(x[own])
-        over = f"over {len(depth.columns):,} genes"
-        done += [f"Scale each sample by its median ratio to a typical one, {over}"] * (not step.on_references)
+        listed = np.flatnonzero(np.isin(preparation.kept, step.references))
+        among = x[own][:, listed] if len(listed) else x[own]
+        depth = Depth.of_logs(among) if recipe.scale == "logs" else Depth.of(among)
+        depth = replace(depth, columns=listed[depth.columns]) if len(listed) else depth
+        over = f"over {counted(len(depth.columns), 'reference gene' if len(listed) else 'gene')}"
+        done += [f"Scale each sample by its median ratio to a typical one, {over}"] * (
+            not step.on_references or len(listed) > 0
+        )
         if recipe.scale != "logs":
             factors = depth.size_factors(x)
             unit = float(np.median(factors[own])) or 1
@@ -138,6 +149,8 @@ def _on_references(
 ) -> tuple[Preparation, np.ndarray | None]:
     """The same, with nothing that needs all genes. The references are those that follow a sample's level best."""
     recipe = preparation.recipe
+    if recipe.references:
+        return replace(preparation, recipe=recipe.changed(standardise=False, impute="mean")), factors
     alone = recipe.changed(standardise=False, impute="mean", normalise="none")
     if not recipe.standardise and recipe.normalisation == "none":
         return replace(preparation, recipe=alone), None

@@ -1,17 +1,34 @@
 """Sample sheets, joined to the matrix by id."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any, Self
 
 import pandas as pd
 
-from microdash.errors import InputError, counted, listing
+from microdash.errors import InputError, counted, listing, numbered
 from microdash.io.joining.annotation import position
-from microdash.io.joining.ids import match_ids
+from microdash.io.joining.ids import is_normal_tissue, match_ids
 from microdash.io.joining.matrix import as_text
 from microdash.io.options import ReadOptions
-from microdash.io.text.headings import ID_HEADING, are_row_numbers, repeated
+from microdash.io.text.headings import (
+    CLASS_HEADING,
+    DESCRIPTION_HEADING,
+    GENE_HEADING,
+    ID_HEADING,
+    SAMPLE_HEADING,
+    Words,
+    are_row_numbers,
+    is_number,
+    repeated,
+)
 from microdash.io.text.table import TextTable
+from microdash.labels import folded
+
+_DETAIL = Words(
+    r"(.* )?(lane|fastq|fq|file(name)?|run|reads?|r[12]|index2?|flow ?cell|unit|library|experiment|bytes|bases|spots"
+    r"|md5|date|url|path|(avg)?spot ?len|treatment (type|or therapy))\d?( .*)?"
+)
 
 
 @dataclass
@@ -39,8 +56,23 @@ class Sheet:
         return {
             name: cells
             for index, (name, cells) in enumerate(columns.items())
-            if index == 0 or name in ID_HEADING or 2 * len(set(cells) - {""}) > len(cells) - cells.count("")
+            if index == 0 or name in ID_HEADING or 2 * len(set(cells) - {""}) > min(len(cells) - cells.count(""), 20)
         }
+
+
+def lists_samples(table: TextTable) -> bool:
+    """Of another worksheet, which may as well describe the genes or hold more values."""
+    about_genes = any(name in GENE_HEADING for name in table.header) or table.header[-1] in DESCRIPTION_HEADING
+    return (
+        bool(table.rows)
+        and not (about_genes and not any(name in SAMPLE_HEADING for name in table.header))
+        and not holds_values(table)
+    )
+
+
+def holds_values(table: TextTable) -> bool:
+    cells = table.rows[0].cells[1:] if table.rows else []
+    return len(cells) > 3 and all(map(is_number, cells))
 
 
 def join(sheets: list[Sheet], ids: list[str], options: ReadOptions) -> tuple[pd.DataFrame, dict[str, Any]]:
@@ -56,16 +88,22 @@ def join(sheets: list[Sheet], ids: list[str], options: ReadOptions) -> tuple[pd.
         notes.append(f"Skipped {counted(blank, 'row')} without an id in the sample sheet.")
     cells = cells[cells[column] != ""].set_index(column)
     if twice := repeated(cells.index):
-        raise InputError(f"The sample ids {listing(twice, 20)} occur more than once. Give each sample one row.")
+        cells = _one_row_each(cells) if pairs or corrections else cells[~cells.index.duplicated()]
+        notes.append(f"The sample sheet has several rows for {listing(twice, 3)}, which were merged.")
     if unknown := [name for name in corrections.values() if name and name not in cells.index]:
         raise InputError(f"Its column '{column}' has no id {listing(unknown)} to match.")
-    pairs = {ours: theirs for ours, theirs in pairs.items() if theirs not in corrections.values()} | corrections
+    shared = Counter(pairs.values())
+    pairs = {
+        ours: theirs for ours, theirs in pairs.items() if theirs not in corrections.values() or shared[theirs] > 1
+    } | corrections
     pairs = {name: pairs[name] for name in ids if pairs.get(name)}
     if not pairs:
         raise InputError(
             f"None of its ids ({listing(cells.index, 3)}) is a sample of the matrix ({listing(ids, 3)}). "
             "Labels are joined by id, never by position. Correct the ids, or set the id column or the orientation."
         )
+    patients, about_patients = _by_patient(pairs, corrections)
+    notes += about_patients
     used = set(pairs.values())
     account = {
         "matched_by": column,
@@ -74,7 +112,42 @@ def join(sheets: list[Sheet], ids: list[str], options: ReadOptions) -> tuple[pd.
         "only_in_sheet": [name for name in cells.index if name not in used],
         "notes": notes,
     }
-    return cells.loc[list(pairs.values())].set_axis(list(pairs)).reindex(ids, fill_value=""), account
+    joined = cells.loc[list(pairs.values())].set_axis(list(pairs)).reindex(ids, fill_value="")
+    if patients:
+        joined[numbered([*joined, "patient"])[-1]] = [patients.get(name, "") for name in ids]
+    return joined, account
+
+
+def _one_row_each(cells: pd.DataFrame) -> pd.DataFrame:
+    """Rows for the lanes or files of one sample must agree on all but their technical details."""
+    merged = cells.groupby(level=0, sort=False).agg(lambda own: "; ".join(dict.fromkeys(filter(None, own))))
+    for name, column in cells.items():
+        spellings = column[column != ""].map(folded).groupby(level=0).nunique()
+        is_detail = name in _DETAIL or (column.is_unique and name not in CLASS_HEADING)
+        if not is_detail and len(clashing := spellings.index[spellings > 1]):
+            raise InputError(
+                f"The sample ids {listing(clashing, 20)} occur more than once, and differ in '{name}'. "
+                "Give each sample one row."
+            )
+        if not is_detail:
+            merged[name] = column.where(column != "").groupby(level=0).first().reindex(merged.index).fillna("")
+    return merged
+
+
+def _by_patient(pairs: dict[str, str], corrections: dict[str, str]) -> tuple[dict[str, str], list[str]]:
+    """Each sample's patient if the sheet lists patients, and notes. Normal tissue is taken out of `pairs`."""
+    patients, notes = dict(pairs), []
+    normal = [name for name in pairs if name not in corrections and is_normal_tissue(name, pairs[name])]
+    if 0 < len(normal) < len(pairs):
+        for name in normal:
+            del pairs[name]
+        notes.append(
+            f"The sheet lists patients, so its labels were not copied to their normal samples ({listing(normal, 5)}). "
+            "To label those too, give each a row, or match it by hand."
+        )
+    if shared := repeated(pairs.values()):
+        notes.append(f"Several samples took the one row of {listing(shared, 5)}. Check that its labels hold for each.")
+    return patients if repeated(patients.values()) else {}, notes
 
 
 def _best_column(
@@ -92,7 +165,7 @@ def _best_column(
     def merit(match: tuple[Sheet, str, dict[str, str]]) -> tuple[int, ...]:
         sheet, name, pairs = match
         cells = sheet.cells[name].tolist()
-        found = len(pairs) + len(set(corrections.values()).intersection(cells))
+        found = len(set(pairs.values())) + len(set(corrections.values()).intersection(cells))
         # Ids that are numbers also turn up among row numbers and ages, so such a column comes last.
         is_named = name in ID_HEADING or (name == sheet.cells.columns[0] and not _counts_rows(name, cells))
         return (

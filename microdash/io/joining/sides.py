@@ -9,18 +9,20 @@ import pandas as pd
 from microdash import limits
 from microdash.errors import InputError, listing, numbered
 from microdash.io.joining.annotation import coded_classes, find_id_column, find_text, position
-from microdash.io.joining.matrix import FileContext, Matrix
+from microdash.io.joining.clinical import about_samples
+from microdash.io.joining.cycles import NAMES_CYCLES, below_detection
+from microdash.io.joining.matrix import FileContext, Matrix, Place
 from microdash.io.joining.orientation import find_orientation
 from microdash.io.options import ReadOptions
 from microdash.io.text.headings import (
     ABOUT_GENES,
-    ABOUT_SAMPLES,
     CALL_HEADING,
     DESCRIPTION_HEADING,
     is_number,
 )
 from microdash.io.text.numbers import Numbers, find_notation, parse_numbers, select
 from microdash.io.text.table import TextTable
+from microdash.recipe import Hints, could_be_cycles
 
 NO_VALUES = "It holds no numbers to read. A matrix has a header row, a column of ids and a value in every other cell."
 
@@ -92,15 +94,26 @@ def read_table(table: TextTable, context: FileContext, layout: Layout | None = N
     has_sample_ids = genes_in_rows or id_column is not None
     notes += _check_ids(genes, samples, has_sample_ids)
     about = {side.kind: _described(side, id_column) for side in (rows, columns)}
+    values, are_cycles = select(numbers.values, rows.kept, columns.kept, genes_in_rows), False
+    if numbers.is_undetected.any():
+        is_undetected = select(numbers.is_undetected, rows.kept, columns.kept, genes_in_rows) > 0
+        notes, are_cycles = notes + below_detection(values, is_undetected), bool(is_undetected.any())
+    if not layout and (context.name in NAMES_CYCLES or table.header[0] in NAMES_CYCLES):
+        are_cycles = could_be_cycles(values)
+    place = None
+    if genes_in_rows and len(values) == 1 and id_column is not None:
+        place = Place([rows.numbers[index] for index in rows.kept], id_column, int(columns.kept[0]))
     return Matrix(
         layout.name if layout else "Table",
-        select(numbers.values, rows.kept, columns.kept, genes_in_rows),
+        values,
         samples=_frame(samples, about[genes.kind]),
         genes=_frame(genes, about[samples.kind]),
         orientation="genes_in_rows" if genes_in_rows else "genes_in_columns",
         set_aside=[*about["column"], *about["row"], *(name for name in table.header if name in CALL_HEADING)],
         notes=notes,
         has_sample_ids=has_sample_ids,
+        hints=Hints(cycles=are_cycles),
+        place=place,
     )
 
 
@@ -137,8 +150,8 @@ def _sides(
 
 
 def _set_aside_numeric(genes: Side, samples: Side, by_gene: np.ndarray) -> None:
-    genes.set_aside(lambda name: name in ABOUT_SAMPLES or name.startswith("_"))
     samples.set_aside(lambda name: name in ABOUT_GENES or name in CALL_HEADING or name in DESCRIPTION_HEADING)
+    genes.aside = about_samples(genes.names, genes.aside, by_gene, samples.kept)
     genes.aside[coded_classes(by_gene, genes.kept, samples.kept)] = True
     if not genes.names[-1] and not np.isnan(by_gene[-1]).all():  # a spreadsheet's row of sums often has no name
         sums = np.nansum(by_gene[np.ix_(genes.kept[:-1], samples.kept)], axis=0)

@@ -8,6 +8,7 @@ import pandas as pd
 from microdash.errors import InputError, counted, listing
 from microdash.io.joining.matrix import Matrix
 from microdash.io.text.rows import Row
+from microdash.labels import folded
 
 
 @dataclass
@@ -40,18 +41,19 @@ def read(rows: list[Row]) -> Classes:
     names = rows[1].text.removeprefix("#").split()
     labels = [label for row in rows[2:] for label in row.text.split()]
     used = list(dict.fromkeys(labels))
-    if (len(labels), len(names)) != (samples, classes) or len(used) > classes:
+    if (len(labels), len(names)) != (samples, classes) or len(set(map(folded, used))) > classes:
         raise InputError(
             f"It announces {counted(samples, 'sample')} in {counted(classes, 'class')}, but has "
             f"{counted(len(names), 'class name')} and {counted(len(labels), 'label')}, {len(used)} of them different."
         )
-    if set(used) <= set(names):
-        return Classes(labels)
+    spelled = {label: _names_for(label, names) for label in used}
+    if all(len(own) == 1 for own in spelled.values()):
+        return Classes([spelled[label][0] for label in labels])
     # GenePattern takes a number as the place of a name; GSEA gives out the names in order of appearance.
     if all(map(str.isdecimal, used)):
         is_clear = list(map(int, used)) in (list(range(len(used))), list(range(1, classes + 1)))
     else:
-        is_clear = len(used) == classes and not set(used) & set(names)
+        is_clear = len(used) == classes and not any(spelled.values())
     if not is_clear:
         raise InputError(
             f"Its labels first appear in the order {listing(used)}, and programs disagree on which of "
@@ -59,3 +61,12 @@ def read(rows: list[Row]) -> Classes:
         )
     name_of = dict(zip(used, names, strict=False))
     return Classes([name_of[label] for label in labels])
+
+
+def _names_for(label: str, names: list[str]) -> list[str]:
+    """Those that it spells, in any letter case, or else shortens or writes out."""
+    own = folded(label)
+    alike = [name for name in names if folded(name) == own]
+    if alike or own.isdecimal():
+        return [label] if label in alike else alike
+    return [name for name in names if folded(name).startswith(own) or own.startswith(folded(name))]

@@ -5,13 +5,13 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from microdash.errors import InputError
-from microdash.io.joining.matrix import FileContext, Matrix, stem
+from microdash.io.joining.matrix import FileContext, Matrix, Place
 from microdash.io.joining.sides import Layout, read_table
 from microdash.io.options import ReadOptions
 from microdash.io.text.headings import is_number
 from microdash.io.text.rows import Row
 from microdash.io.text.table import TextTable
+from microdash.recipe import Hints
 
 FEATURECOUNTS = ["Geneid", "Chr", "Start", "End", "Strand", "Length"]
 STRANDS = ["unstranded", "forward", "reverse"]
@@ -23,7 +23,7 @@ def read(rows: list[Row], context: FileContext) -> Matrix | None:
     for index, row in enumerate(rows[:2]):  # after a comment with the command
         if row.cells[:6] == FEATURECOUNTS:
             matrix = read_table(TextTable(row.cells, rows[index + 1 :]), context, Layout("featureCounts", 0, range(6)))
-            return replace(matrix, holds_counts=True)
+            return replace(matrix, hints=Hints(counts=True))
     if rows[0].first == STAR_SUMMARY[0] and rows[0].extent == 4:
         return _read_star(rows, context)
     first = rows[0].cells[: rows[0].extent]
@@ -47,16 +47,15 @@ def _read_star(rows: list[Row], context: FileContext) -> Matrix:
         matrix.notes.append(f"Most reads are on the {likely} strand. If the library is stranded, set the strand.")
     matrix.notes.append(f"Used STAR's {strand} counts.")
     matrix.values = matrix.values[[STRANDS.index(strand)]]
-    matrix.samples = pd.DataFrame(index=[stem(context.name)])
-    return replace(matrix, holds_counts=True)
+    matrix.samples = pd.DataFrame(index=[context.sample])
+    matrix.place = Place([row.number for row in rows[4:]], 0, 1 + STRANDS.index(strand))
+    return replace(matrix, hints=Hints(counts=True))
 
 
 def _read_htseq(rows: list[Row], context: FileContext, has_summary: bool) -> Matrix:
-    if has_summary and rows[-1].first.lstrip("_") != HTSEQ_SUMMARY[-1]:
-        raise InputError(f"The file is cut off: HTSeq's summary should end with '__{HTSEQ_SUMMARY[-1]}'.")
     between = rows[0].extent - 2
     summary = [index for index in range(len(rows))[-5:] if rows[index].first.lstrip("_") in HTSEQ_SUMMARY]
     layout = Layout("HTSeq" if has_summary else "Ids and values", 0, range(1, between + 1), summary, is_complete=True)
-    matrix = read_table(TextTable(["gene", *["name"] * between, stem(context.name)], rows), context, layout)
+    matrix = read_table(TextTable(["gene", *["name"] * between, context.sample], rows), context, layout)
     matrix.samples = matrix.samples.iloc[:, :0]
-    return replace(matrix, holds_counts=has_summary)
+    return replace(matrix, hints=Hints(counts=has_summary))

@@ -7,19 +7,26 @@ from collections.abc import Iterable
 
 from microdash import limits
 from microdash.errors import InputError, listing
+from microdash.io.layouts import long
 from microdash.io.text.decoding import check_size
+from microdash.io.text.headings import is_number
 from microdash.io.text.rows import Row, filled
 
 SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # xlsx and ods; xls
 
 
-def matrix_rows(content: bytes, chosen: str | None) -> tuple[list[Row], list[str]]:
-    """The chosen worksheet, or else the fullest, and a note if there was a choice."""
-    sheets = worksheets(content)
-    name = chosen or max(sheets, key=lambda name: sum(row.extent for row in sheets[name]))
-    if name not in sheets:
+def values_among(sheets: dict[str, list[Row]], chosen: str | None) -> str:
+    """The chosen worksheet; or else a machine's results, or the one with the most numbers."""
+
+    def merit(name: str) -> tuple[bool, int]:
+        rows = sheets[name]
+        numbers = sum(is_number(cell) for row in rows[:: len(rows) // 20 + 1] for cell in row.cells)
+        is_results = name.lower() == "results" and long.find_header(rows) is not None
+        return is_results, numbers * (len(rows) // 20 + 1)
+
+    if (name := chosen or max(sheets, key=merit)) not in sheets:
         raise InputError(f"It has no worksheet '{name}' with content. Choose from {listing(sheets, 20)}.")
-    return sheets[name], [f"Read the worksheet '{name}', of {listing(sheets)}."] if len(sheets) > 1 else []
+    return name
 
 
 def worksheets(content: bytes) -> dict[str, list[Row]]:
@@ -35,8 +42,7 @@ def worksheets(content: bytes) -> dict[str, list[Row]]:
             }
     except (CalamineError, zipfile.BadZipFile, RuntimeError):
         raise InputError(
-            "It cannot be opened as a workbook. It may be cut off or protected by a password. "
-            "If it is a zip archive, unpack it first."
+            "It cannot be opened as a workbook or an archive. It may be cut off, or protected by a password."
         ) from None
     if not any(sheets.values()):
         raise InputError("The workbook is empty.")

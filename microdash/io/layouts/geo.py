@@ -39,12 +39,13 @@ def sample_annotation(rows: list[Row]) -> pd.DataFrame:
         if not row.text.startswith("!Sample_"):
             continue
         name, cells = row.first.removeprefix("!Sample_"), (row.cells[1:] + [""] * len(ids))[: len(ids)]
-        if name.startswith("characteristics") and all(":" in cell for cell in cells if cell):
+        if name.startswith("characteristics") and (keys := {cell.partition(":")[0] for cell in cells if ":" in cell}):
             # Samples may list their keys in different rows.
             channel = "" if name.endswith("ch1") else f" ({name.rpartition('_')[2]})"
             for index, cell in enumerate(cells):
                 if cell:
-                    key, _, value = cell.partition(":")
+                    # A cell without a key has that of its row, if the row has one key only.
+                    key, value = cell.split(":", 1) if ":" in cell else (min(keys) if len(keys) == 1 else "other", cell)
                     column = characteristics.setdefault(key.strip() + channel, [""] * len(ids))
                     column[index] = "; ".join(filter(None, [column[index], value.strip()]))
         elif name != "geo_accession" and (len(set(cells)) > 1 or name == "title"):

@@ -2,7 +2,10 @@
 
 import gzip
 import io
+import lzma
+import tarfile
 import unicodedata
+import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,24 +14,22 @@ from charset_normalizer import from_bytes
 
 from microdash import limits
 from microdash.errors import InputError
-from microdash.io.options import Source
 
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 MAX_LINES = 10_000_000
 
 
 @contextmanager
-def reading(source: Source) -> Iterator[None]:
+def reading(name: str) -> Iterator[None]:
     """Put the file's name in front of whatever goes wrong with it."""
     try:
         yield
     except InputError as error:
-        raise InputError(f"{source.name}: {error}") from None
-    except (EOFError, gzip.BadGzipFile, zlib.error):
-        raise InputError(f"{source.name}: The compressed file is cut off or damaged. Fetch it again.") from None
+        raise InputError(f"{name}: {error}") from None
+    except (EOFError, gzip.BadGzipFile, zlib.error, lzma.LZMAError, tarfile.TarError, zipfile.BadZipFile):
+        raise InputError(f"{name}: The compressed file is cut off or damaged. Fetch it again.") from None
     except OSError as error:
-        cause = "It is a folder; give the files inside it" if source.path.is_dir() else error.strerror
-        raise InputError(f"{source.name}: The file cannot be read. {cause}.") from None
+        raise InputError(f"{name}: The file cannot be read. {error.strerror or 'It may be damaged'}.") from None
 
 
 def check_size(size: int) -> None:
@@ -36,9 +37,7 @@ def check_size(size: int) -> None:
         raise InputError(f"The data is larger than the limit of {limits.MAX_BYTES / 1024**3:g} GB, unpacked.")
 
 
-def unpacked(source: Source) -> bytes:
-    check_size(source.path.stat().st_size)
-    content = source.path.read_bytes()
+def unpacked(content: bytes) -> bytes:
     if not content.startswith(b"\x1f\x8b"):
         return content
     # A very large file is measured before it is kept, so that one past the limit never fills the memory.

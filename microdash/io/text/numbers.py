@@ -14,6 +14,7 @@ from microdash.io.text.table import TextTable
 
 CELLS_PER_BATCH = 200_000
 SPACES = " \u00a0\u202f'\u2019"  # set between thousands, whatever the decimal mark
+UNDETECTED = r"(?i)^(undet(\.|ermined|ected|ectable)?|no ?(ct|cq|amp)|not detected|> ?(35|40|45)([.,]0+)?)$"
 DAMAGED_NUMBER = r"^([<>~(] ?)?[-+]?\d+([.,]\d{3})*([.,]\d+)? ?[%)*-]?$|^#[A-Z/0]+[!?]$"
 
 
@@ -26,27 +27,29 @@ class Numbers(NamedTuple):
     values: np.ndarray  # NaN where a cell is missing or text
     is_number: np.ndarray
     is_text: np.ndarray  # a damaged number is both, so that it is reported and not taken for annotation
+    is_undetected: np.ndarray  # such a cell counts as a number, without a value
 
 
 def parse_numbers(table: TextTable, notation: Notation) -> Numbers:
     shape = (len(table.rows), len(table.header))
-    numbers = Numbers(np.empty(shape), np.empty(shape, dtype=bool), np.zeros(shape, dtype=bool))
+    numbers = Numbers(np.empty(shape), np.empty(shape, dtype=bool), *np.zeros((2, *shape), dtype=bool))
 
     def parse(batch: slice) -> None:
         # All cells of a batch form one column, so that a wide table costs no more than a long one.
         lines = pl.Series([row.text for row in table.rows[batch]])
         cells = lines.str.split("\t").explode(empty_as_null=False)
         plain = cells.cast(pl.Float64, strict=False) if notation.decimal == "." else _written(cells, notation)
-        values, is_number, is_text = (array[batch].reshape(-1) for array in numbers)
+        values, is_number, is_text, is_undetected = (array[batch].reshape(-1) for array in numbers)
         values[:] = plain.to_numpy()
         # The few cells that failed get a closer look.
         others = pl.DataFrame({"at": plain.is_null().arg_true()})
         others = others.with_columns(cell=cells.gather(others["at"]).str.strip_chars())
         others = others.filter(~pl.col("cell").str.to_lowercase().is_in(list(MISSING)))
         written, at = _written(others["cell"], notation), others["at"].to_numpy()
-        values[at], is_text[at] = written.to_numpy(), written.is_null().to_numpy()
+        is_undetected[at] = others["cell"].str.contains(UNDETECTED).to_numpy()
+        values[at], is_text[at] = written.to_numpy(), written.is_null().to_numpy() & ~is_undetected[at]
         is_number[:] = ~np.isnan(values)
-        is_number[at] |= others["cell"].str.contains(DAMAGED_NUMBER).to_numpy()
+        is_number[at] |= others["cell"].str.contains(DAMAGED_NUMBER).to_numpy() | is_undetected[at]
 
     _in_batches(parse, *shape)
     return numbers

@@ -1,6 +1,7 @@
 """A header and the rows under it."""
 
 from dataclasses import dataclass, field
+from itertools import takewhile
 from statistics import median_high, mode
 from typing import Self
 
@@ -10,6 +11,8 @@ from microdash import limits
 from microdash.errors import InputError, counted, numbered
 from microdash.io.text.headings import GENE_HEADING, ID_HEADING, MISSING, is_number
 from microdash.io.text.rows import Row
+
+_COLUMN_TYPES = {"STRING", "NUMBER", "BOOLEAN"}
 
 
 @dataclass
@@ -30,6 +33,9 @@ class TextTable:
     def find(cls, rows: list[Row]) -> Self:
         """Look past titles and comments for the header."""
         rows = [row for row in rows if not (row.text.startswith("#") and row.extent == 1)]
+        described = list(takewhile(lambda row: row.text.startswith("#"), rows))
+        if any({cell.lstrip("#") for cell in row.cells if cell} <= _COLUMN_TYPES for row in described):
+            rows = rows[len(described) :]  # cBioPortal describes the columns above their headings
         if not rows:
             raise InputError("The file is empty.")
         sample = rows[1:][-200:] or rows

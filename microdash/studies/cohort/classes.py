@@ -42,6 +42,8 @@ def label_notes(data: Dataset, label: str) -> list[str]:
     if marks := [written for written in sizes if not meant[written]]:
         without, words = cells.index[cells.isin(marks)], [mark for mark in marks if mark.strip()]
         reason = f" {listing(words)} was taken as missing; rename it if it is a class." if words else ""
+        if (horizon := data.setup.horizon) and label == horizon.column:
+            reason = f" They were censored before {horizon.at:g}, or lack a time or an event."
         notes.append(
             f"Left out for lack of a class in '{label}': {counted(len(without), 'sample')} "
             f"({listing(without, 5)}).{reason}"

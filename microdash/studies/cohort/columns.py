@@ -23,7 +23,7 @@ _PATIENT = {
 _ID = {"id", "no", "nr", "number", "code", "barcode", "name", "identifier", "uuid", "submitter"}
 _BATCH = {"batch", "source", "site", "center", "centre", "hospital", "lab", "laboratory", "institution", "plate", "run"}
 _BATCH |= {"lane", "flowcell", "chip", "slide", "date", "operator", "platform", "instrument", "cohort", "study", "lot"}
-_BATCH |= {"scanner", "sequencer", "machine", "kit", "technician", "scandate", "rundate"}
+_BATCH |= {"scanner", "sequencer", "machine", "kit", "technician", "scandate", "rundate", "cartridge"}
 # What happened to the patient, and when, is no batch.
 _COURSE = {"birth", "dob", "death", "died", "follow", "followup", "fu", "last", "contact", "diagnosis", "dx", "onset"}
 _COURSE |= {"relapse", "recurrence", "progression", "metastasis", "event", "censor", "censored", "censoring"}

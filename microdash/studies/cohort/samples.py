@@ -12,16 +12,17 @@ import pandas as pd
 
 from microdash.core.copies import FEWEST_TO_CORRELATE, copies_among, equal_by_chance, nearest_by_distance
 from microdash.core.pipeline import LearningSet, Samples, Values
-from microdash.core.prepare import Preparation, Prepare
+from microdash.core.prepare import Preparation
+from microdash.core.quality import flaws, likeness, measures_of
 from microdash.core.selection import CRITERIA
 from microdash.core.similarity import most_correlated
 from microdash.dataset import Dataset
 from microdash.errors import InputError, SmallClassError, counted, listing
 from microdash.limits import MAX_CLASSES, MIN_CLASS_SIZE
-from microdash.recipe import SCALES
 from microdash.studies.cohort.classes import class_column, label_notes, labelled_rows
 from microdash.studies.cohort.columns import batch_columns, patient_column
 from microdash.studies.cohort.grouping import declared_groups, with_copies
+from microdash.studies.cohort.recipes import prepare_step
 from microdash.studies.framework.resources import one_blas_thread
 from microdash.studies.framework.spec import NO_GROUPS
 
@@ -44,7 +45,7 @@ class Cohort:
         self.batches, self._likely_patient = batch_columns(data), patient_column(data)
 
         raw = data.values if len(self.rows) == len(data.values) else data.values[self.rows]
-        self.prepare = Prepare(data.setup.recipe, data.reading.holds_counts, **preparing)  # starts every pipeline
+        self.prepare = prepare_step(data, **preparing)  # starts every pipeline
         self.ungrouped = Samples(Values.of(raw, self.ids), self.y, np.arange(len(self.y)), held_out)
         learn = self.prepared(self.ungrouped.learning_set(self.ungrouped.open_rows))
         self.values, self.preparation = learn.values, cast(Preparation, learn.transforms[0])
@@ -123,6 +124,14 @@ class Cohort:
         nearest, r = self._nearest
         return copies_among(nearest, np.sqrt(2 - 2 * r), self.y, genes)
 
+    @cached_property
+    def flaws(self) -> np.ndarray:
+        """How each sample was poorly measured, in words; "" for most."""
+        raw, recipe = self.ungrouped.values.matrix, self.preparation.recipe
+        with one_blas_thread():
+            alike = likeness(self.ungrouped.after((self.prepare,))[1])
+        return flaws(measures_of(raw, recipe) | {"likeness": alike}, recipe, raw.shape[1])
+
     def similar_pairs(self, groups: np.ndarray, count: int = _MOST_SIMILAR) -> pd.DataFrame:
         (first, second), r = self._similar[0][:count].T, self._similar[1][:count]
         ids, names = np.array(self.ids, object), np.array(self.classes, object)[self.y]
@@ -179,7 +188,7 @@ class Cohort:
             return "ranks within each sample"
         normalised = "normalised for depth" if recipe.scale == "counts" else "normalised"
         done = {normalised: recipe.normalisation != "none", "thinned to equal depth": depth and depth.cap}
-        return ", ".join([SCALES[recipe.scale], *(text for text, holds in done.items() if holds)])
+        return ", ".join([recipe.values_are, *(text for text, holds in done.items() if holds)])
 
     def facts(self) -> dict[str, Any]:
         """What a result records of its data."""
@@ -202,6 +211,11 @@ class Cohort:
             f"The data were {len(self.y)} samples ({self.label}: {classes}) and "
             f"{counted(len(self._as_read['gene']), 'gene')}."
         )
+        if (horizon := self.setup.horizon) and self.label == horizon.column:
+            text += (
+                f" The classes say whether '{horizon.event}' had occurred by a '{horizon.time}' of {horizon.at:g}; "
+                "samples censored earlier were left out."
+            )
         if self.setup.exclude:
             text += f" The samples {listing(self.setup.exclude, 20)} were excluded."
         for old, new in self.setup.relabel.get(self.label, {}).items():

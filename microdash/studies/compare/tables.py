@@ -110,12 +110,16 @@ class _Tables:
         taken_for = np.where(mistaken.max(1) > tally.sum(1) / 2, mistaken.argmax(1), -1)
         if (batches := standings.samples.batches) is not None:  # where its batch explains the call, no slip is needed
             taken_for[np.array([np.bincount(y[batches == batch]).argmax() for batch in batches]) == taken_for] = -1
+        # Poor measurement explains a miss too, and changing the label would not mend it.
+        flaws = np.where(error > 0.5, self.cohort.flaws, "") if (error > 0.5).any() else np.full(len(y), "")
+        taken_for[flaws != ""] = -1
         columns = {
             "sample": self.ids,
             "class": classes[y],
             "error_rate": error,
             "mistaken_for": np.where(mistaken.any(1), classes[mistaken.argmax(1)], ""),
             "possibly_mislabelled": possibly_mislabelled(standings, taken_for),
+            "poorly_measured": flaws.astype(object),
         }
         order = np.argsort(-error, kind="stable")
         return {name: column[order] for name, column in columns.items()}

@@ -62,7 +62,7 @@ class Result(Mapping[str, pd.DataFrame]):
         classes = ", ".join(f"{name} ({size})" if size else name for name, size in self.data["classes"].items())
         values = f" Values taken as {self.data['values']}." if "values" in self.data else ""
         called = f" The samples called are those of '{self.data['called']}'." if "called" in self.data else ""
-        return f"Classes in '{self.data['label']}': {classes}.{values}{called}"
+        return (f"Classes in '{self.data['label']}': {classes}." * bool(classes) + values + called).strip()
 
     def figures(self) -> "dict[str, Figure]":
         """Every Plotly figure of the report, by name."""

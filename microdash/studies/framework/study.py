@@ -101,9 +101,8 @@ class Study(Generic[S]):
     def result(self, tables: dict[str, pd.DataFrame], answer: str, methods: str, parts: Iterable[Part] = ()) -> Result:
         fallbacks = sorted({str(note) for part in parts for note in part.get("notes", ())})
         notes = list(filter(None, dict.fromkeys([*self.notes, self.idle_note(), *fallbacks])))
-        spec, facts = self.spec, {}
+        spec, facts = self.spec, self.data_facts()
         if self.cohort_used:
-            facts = self.data_facts()
             spec = spec.changed(label=facts["label"])
             methods = f"{self.cohort_used.description()} {methods}"
         command = self._command(spec, facts)

@@ -72,7 +72,7 @@ class Gaps:
                 logs * np.median(new.matrix.std(1)) + preparation.means.mean() + np.resize(levels, _SIMULATED)[:, None]
             )
         recipe = preparation.recipe
-        x = logs if recipe.scale == "logs" else (recipe.base**logs - preparation.offset).clip(1e-9)
+        x = recipe.sign * logs if recipe.scale == "logs" else (recipe.base**logs - preparation.offset).clip(1e-9)
         return x, self._evidence(x)
 
     def _evidence(self, x: np.ndarray) -> np.ndarray:

@@ -7,13 +7,13 @@ import pandas as pd
 
 from microdash.core.familiarity import Familiarity
 from microdash.core.pipeline import Values
-from microdash.core.prepare import Prepare, propose_recipe
 from microdash.core.prepare.proposal import GENES_FOR_DEPTH
 from microdash.core.value_range import ValueRange
 from microdash.dataset import Dataset
 from microdash.errors import InputError, counted
-from microdash.recipe import Recipe
+from microdash.recipe import Recipe, could_be_cycles
 from microdash.studies.cohort.classes import labelled_rows
+from microdash.studies.cohort.recipes import prepare_step, recipe_of
 from microdash.studies.cohort.samples import Cohort
 from microdash.studies.prediction.matching import BY_ID, collapsed, how_named, match_genes
 from microdash.studies.prediction.new_values import joined_probes, shifted
@@ -40,7 +40,8 @@ class SharedGenes:
         self.matching, self._ids = matching, (learn.genes.index, new.genes.index)
         self._places = matching.first, np.full(len(is_measured), -1)
         self._places[1][is_measured] = matching.second
-        recipes = [data.setup.recipe or propose_recipe(data.values, data.reading.holds_counts) for data in (learn, new)]
+        recipes = [recipe_of(learn), recipe_of(new)]
+        recipes = [own.changed(references=self.named(own.references, side)) for side, own in enumerate(recipes)]
         if not learn.setup.recipe and len(matching.names) < GENES_FOR_DEPTH:
             recipes[0] = recipes[0].changed(standardise=False)
         self.learn, self.new = map(self._narrowed, (learn, new), self._places, recipes)
@@ -57,9 +58,9 @@ class SharedGenes:
         values = collapsed(data.values, places, len(names), recipe.scale == "counts")
         return _with_values(data, values, data.genes.iloc[firsts].set_axis(names), recipe)
 
-    def named(self, gene_list: tuple[str, ...]) -> tuple[str, ...]:
-        """Those of the learning cohort's ids, or of the shared names, that both cohorts measure."""
-        places = self._places[0][self._ids[0].isin(gene_list)]
+    def named(self, gene_list: tuple[str, ...], side: int = 0) -> tuple[str, ...]:
+        """Those of one cohort's ids, or of the shared names, that both cohorts measure."""
+        places = self._places[side][self._ids[side].isin(gene_list)]
         names = self.matching.names
         return tuple(dict.fromkeys([*names[places[places >= 0]], *names[pd.Index(names).isin(gene_list)]]))
 
@@ -82,9 +83,21 @@ def _with_values(data: Dataset, values: np.ndarray, genes: pd.DataFrame, recipe:
     return Dataset(expression, data.samples, genes, name=data.name, setup=setup, reading=data.reading)
 
 
+def in_the_same_direction(learn: Dataset, new: Dataset) -> Dataset:
+    """The new cohort, with its order turned if only one of the two has Ct values. Ranks need nothing more."""
+    if recipe_of(learn).sign == recipe_of(new).sign:
+        return new
+    # On the learning cohort's scale they are the same kind of values, though only one file said so.
+    if all(could_be_cycles(data.values) for data in (learn, new)):
+        return new
+    return _with_values(new, -new.values, new.genes, recipe_of(new))
+
+
 def how_scales_differ(cohort: Cohort, new: Dataset) -> str:
     """In a few words, or "" if the learning cohort's preparation suits the new samples."""
     preparation, scale = cohort.preparation, cohort.preparation.recipe.scale
+    if preparation.recipe.lower_is_more and not could_be_cycles(new.values):
+        return "the learning cohort has Ct values, and the new one has not"
     raw = new.values[np.ix_(rows := rows_to_call(new), preparation.kept)]
     own, other = ValueRange.of(cohort.ungrouped.values.matrix[:, preparation.kept]), ValueRange.of(raw)
     if difference := own.difference(other, scale):
@@ -107,7 +120,7 @@ def standardised_apart(learn: Dataset, label: str, new: Dataset) -> list[Dataset
         raise InputError(f"A cohort's own means take {_SAMPLES_FOR_MEANS} samples or more. Bridge by ranks instead.")
     found = []
     for data, rows in ((learn, labelled_rows(learn, label)), (new, rows_to_call(new))):
-        _, values = Prepare(data.setup.recipe).train_on_rows(
+        _, values = prepare_step(data).train_on_rows(
             Values.of(data.values[rows], data.samples.index[rows].tolist()), np.arange(len(rows))
         )
         x, standard = np.full(data.values.shape, np.nan), values.standard

@@ -16,7 +16,7 @@ from microdash.studies.cohort.samples import Cohort, cohort_of
 from microdash.studies.framework.spec import NO_GROUPS
 from microdash.studies.prediction.model import Model
 
-ABOUT_PANEL_ONLY = "The rule needs no gene but those that it lists, which then include three reference genes."
+ABOUT_PANEL_ONLY = "The rule needs no gene but those that it lists, which then include its reference genes."
 
 
 def cohort_for_model(data: Dataset, label: str | None, panel_only: bool) -> Cohort:

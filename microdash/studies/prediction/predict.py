@@ -12,7 +12,6 @@ from microdash.core.familiarity import FALSE_ALARMS
 from microdash.core.pipeline import Values
 from microdash.dataset import Dataset
 from microdash.errors import InputError, counted, listing
-from microdash.recipe import SCALES
 from microdash.studies.framework.options import as_arguments
 from microdash.studies.framework.result import Result
 from microdash.studies.prediction import new_values
@@ -52,7 +51,7 @@ def predict(model: Model, data: Dataset, spec: PredictSpec) -> Result:
     prevalence = prevalences(spec.prevalence, model.classes, model.positive_class) or model.prevalence
     known = KnownClasses.of(data, model.label, model.classes, model.relabel, spec)
     tables, answer, notes, _ = call_samples(model, data, known, threshold, prevalence)
-    values = "ranks within each sample" if model.preparation.is_on_ranks else SCALES[model.preparation.recipe.scale]
+    values = "ranks within each sample" if model.preparation.is_on_ranks else model.preparation.recipe.values_are
     facts = {"name": data.name, "label": model.label, "classes": dict.fromkeys(model.classes), "values": values}
     facts |= {"called": data.name, "positive": model.positive_class}
     source = [*(data.reading.arguments or ["MATRIX"]), *(f"--exclude={id}" for id in data.setup.exclude)]

@@ -25,6 +25,7 @@ from microdash.studies.prediction.bridging import (
     Bridge,
     SharedGenes,
     how_scales_differ,
+    in_the_same_direction,
     standardised_apart,
 )
 from microdash.studies.prediction.known_classes import KnownClasses, KnownClassesSettings
@@ -57,6 +58,9 @@ class Validate(TrainingStudy[ValidateSpec]):
     def __init__(self, spec: ValidateSpec, *data: Dataset) -> None:
         if len(data) != 2 or not all(isinstance(own, Dataset) for own in data):
             raise InputError("A validation takes two data sets: the one to learn from, and the new one.")
+        horizon, new = data[0].setup.horizon, data[1]
+        if horizon and not new.setup.horizon and {horizon.time, horizon.event} <= set(new.samples):
+            data = data[0], new.with_setup(horizon=horizon)
         self.given, self.shared = data, SharedGenes(*data)
         self.new, self.bridge, self.difference = self.shared.new, spec.bridge, ""
         super().__init__(spec, self.shared.learn)
@@ -87,6 +91,7 @@ class Validate(TrainingStudy[ValidateSpec]):
                 + f"Ranks take {GENES_TO_RANK} shared genes, and there are {genes}. Give values processed alike or, if "
                 "both cohorts have the same mix of classes, bridge the scales by cohort means (bridge)."
             )
+        self.new = in_the_same_direction(data, self.new)
         return Cohort(data, label, on_ranks=True)
 
     def pipeline_to_train(self) -> Pipeline:

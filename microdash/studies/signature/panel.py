@@ -8,7 +8,6 @@ import pandas as pd
 from microdash.core.classifiers.rules import LinearRule
 from microdash.core.panels.pairs import PairsRule
 from microdash.errors import InputError, in_words
-from microdash.recipe import SCALES
 from microdash.studies.cohort.samples import Cohort
 from microdash.studies.prediction.model import Model
 
@@ -84,7 +83,8 @@ def rule_table(model: Model, positive: int) -> pd.DataFrame:
         for word, bound in (("at least", recipe.floor), ("at most", recipe.ceiling))
         if bound is not None
     ]
-    steps.append(f"Take the {SCALES[recipe.scale]}" + (f", and make each {' and '.join(bounds)}." if bounds else "."))
+    steps.append(f"Take the {recipe.values_are}" + (f", and make each {' and '.join(bounds)}." if bounds else "."))
+    steps += ["Change their signs."] * recipe.lower_is_more
     if depth:
         typical = depth.reference if recipe.scale == "logs" else np.exp(depth.reference)
         named = ", ".join(
@@ -92,7 +92,7 @@ def rule_table(model: Model, positive: int) -> pd.DataFrame:
         )
         among = (
             f"the reference genes and their typical values ({named})"
-            if model.panel_only
+            if len(typical) <= 9
             else f"{len(typical):,} genes and their typical values, which the workbook lists"
         )
         steps.append(

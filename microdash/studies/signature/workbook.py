@@ -118,7 +118,8 @@ class _Writer:
     def _clipped(self, cell: str) -> str:
         recipe = self.preparation.recipe
         cell = cell if recipe.floor is None else f"MAX({cell},{recipe.floor!r})"
-        return cell if recipe.ceiling is None else f"MIN({cell},{recipe.ceiling!r})"
+        cell = cell if recipe.ceiling is None else f"MIN({cell},{recipe.ceiling!r})"
+        return f"(-{cell})" if recipe.lower_is_more else cell
 
     def _prepare(self, column: int) -> None:
         preparation, at = self.preparation, _letter(column)

@@ -42,6 +42,8 @@ def role(factor: Factor, cohort: Cohort, linked: dict[str, Any]) -> str:
     pairs = set(zip(factor.codes[known].tolist(), cohort.y[known].tolist(), strict=True))
     names_it = all(folded(factor.levels[level]).startswith(folded(cohort.classes[k])) for level, k in pairs)
     # Nothing in the data tells a finer label from a batch, so only its name or its values can clear it.
+    horizon = cohort.setup.horizon
+    names_it |= horizon is not None and factor.name in (horizon.time, horizon.event)
     return "label" if names_it or describes_the_patient(factor.name) else "suspect"
 
 

@@ -5,25 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from microdash.core.prepare.depth import totals_of
 from microdash.core.prepare.proposal import GENES_FOR_DEPTH, GENES_FOR_LEVEL
+from microdash.core.quality import measures_of
 from microdash.studies.cohort.samples import Cohort
 
 MEASURES = {"depth": "depth", "detected": "genes detected", "missing": "share missing"}
 _LEAST_GAP = 0.02  # of the genes
 _FLAGGED = 0.05 / len(MEASURES)
-
-
-def measures_of(x: np.ndarray, are_logs: bool) -> dict[str, np.ndarray]:
-    """For each sample, from values as read. The depth of logs is their mean."""
-    missing, limit = np.isnan(x).sum(1), np.fmin.reduce(x, axis=None) if are_logs else 0
-    totals, undetected, measured = totals_of(x), (x <= limit).sum(1), np.maximum(x.shape[1] - missing, 1)
-    has_limit = undetected.sum() > len(x)  # one lowest value is none
-    return {
-        "depth": totals / measured if are_logs else totals,
-        "detected": x.shape[1] * (1 - has_limit * undetected / measured),
-        "missing": missing / x.shape[1],
-    }
 
 
 def _is_broad(measure: str, medians: np.ndarray, x: np.ndarray, y: np.ndarray, are_counts: bool) -> bool:
@@ -43,7 +31,8 @@ def technical_table(cohort: Cohort, permuted: Sequence[np.ndarray]) -> pd.DataFr
     """A row for each measure and class. The test is Kruskal and Wallis's, against the `permuted` labels."""
     recipe, y, rows = cohort.preparation.recipe, cohort.y, []
     x = cohort.ungrouped.values.matrix
-    measures = measures_of(x, recipe.scale == "logs")
+    measures = measures_of(x, recipe)
+    x = -x if recipe.lower_is_more else x
     labels = np.array([y, *permuted])
     is_thinned = bool(cohort.preparation.depth and cohort.preparation.depth.cap)
     is_levelled = recipe.normalisation != "none" or recipe.standardise

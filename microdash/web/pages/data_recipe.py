@@ -60,7 +60,7 @@ class RecipeSteps(DataSetPage):
         if (
             recipe.scale != "logs"
             and data.setup.recipe
-            and propose_recipe(data.values, data.reading.holds_counts).scale == "logs"
+            and propose_recipe(data.values, data.reading.hints).scale == "logs"
         ):
             blocks.insert(
                 1,

@@ -52,6 +52,4 @@ class DataSetPage(Page):
         try:
             return self.visit.cohort.preparation.recipe
         except InputError:
-            return self.visit.data.setup.recipe or propose_recipe(
-                self.visit.data.values, self.visit.data.reading.holds_counts
-            )
+            return self.visit.data.setup.recipe or propose_recipe(self.visit.data.values, self.visit.data.reading.hints)

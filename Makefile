@@ -1,12 +1,12 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint browser
+.PHONY: run test lint browser proxy
 
 run: .venv/installed
 	$(BIN)/python app.py $(ARGS)
 
-test: .venv/installed-dev browser
+test: .venv/installed-dev browser proxy
 	$(BIN)/python -m pytest $(ARGS)
 
 lint: .venv/installed-dev
@@ -15,12 +15,19 @@ lint: .venv/installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+DEBIAN_INSTALL := [ "$$(id -u)" = 0 ] && [ -f /etc/debian_version ] && ! grep -qi ubuntu /etc/os-release \
+	&& apt-get update -qq && apt-get install -y -qq
+
 # Chromium from the PATH; else Debian's, where that may be installed; else Playwright's own.
 browser: .venv/installed-dev
 	@command -v "$${CHROMIUM:-chromium}" >/dev/null \
-	|| { [ "$$(id -u)" = 0 ] && [ -f /etc/debian_version ] && ! grep -qi ubuntu /etc/os-release \
-		&& apt-get update -qq && apt-get install -y -qq chromium; } \
+	|| { $(DEBIAN_INSTALL) chromium; } \
 	|| $(BIN)/playwright install chromium
+
+proxy:
+	@{ command -v nginx && command -v openssl; } >/dev/null \
+	|| { $(DEBIAN_INSTALL) --no-install-recommends nginx openssl; } \
+	|| echo "Without nginx and openssl, the test of the manual's proxy is skipped."
 
 .venv/installed: requirements.txt pyproject.toml
 	$(PYTHON) -m venv .venv

@@ -1,34 +1,43 @@
 // The URL is the state of the dashboard. This file keeps the two in step; the server draws whatever the URL says.
 (() => {
-  const settings = () => document.getElementById("root").dataset;
-  const send = (store, data) => window.dash_clientside.set_props(store, { data });
+  const RETRY_MS = 1500;
+  const PAUSE_MS = 150; // in typing, before the body is drawn again
+  const { post, say, settings } = window.microdash;
+  const form = window.microdash.form;
   const where = () => ({ page: location.pathname.slice(settings().prefix.length), search: location.search });
 
   let turn = 0;
-  let inFlight = null; // the scope and search of the request under way
+  let inFlight = false;
   let queued = false;
   let timer = null;
-  let hiding = null;
   let showPicked = false;
+  let actions = Promise.resolve(); // each waits for the one before it
 
   // scope is "page" for everything, or "body" to leave the settings alone.
-  function draw(scope, quietly = false) {
-    clearTimeout(timer);
+  async function draw(scope, quietly = false) {
     if (inFlight && scope === "body") {
       queued = true; // a dragged slider must not pile up work on the server
       return;
     }
-    inFlight = { search: location.search };
-    queued = false;
+    clearTimeout(timer);
+    const [own, asked] = [++turn, where()];
+    [inFlight, queued] = [true, false];
+    form.forgetChanges();
     if (!quietly) document.body.classList.add("busy");
-    send("address", { ...where(), scope, turn: ++turn });
-    if (quietly) {
-      // A watched run should come back by itself after a restart of the server.
-      timer = setTimeout(() => {
-        inFlight = null;
-        draw(scope, true);
-      }, 15000);
+    const drawn = await post("draw", { ...asked, scope }).catch(() => null);
+    if (own !== turn) return;
+    if (!drawn) return void (timer = setTimeout(() => ((inFlight = false), draw(scope, true)), RETRY_MS));
+    inFlight = false;
+    if (location.search === asked.search) history.replaceState(null, "", drawn.address);
+    document.title = `${drawn.title} · microdash`;
+    for (const [part, children] of Object.entries(drawn.parts)) {
+      window.dash_clientside.set_props(part, { children: form.adopt(part, children) });
     }
+    if (queued) return draw("body", quietly);
+    if (drawn.refresh) timer = setTimeout(() => draw("body", true), 1000 * drawn.refresh);
+    setTimeout(() => own === turn && document.body.classList.remove("busy")); // once React has drawn
+    if (showPicked) setTimeout(() => document.getElementById("picked")?.scrollIntoView({ behavior: "smooth" }), 100);
+    showPicked = false;
   }
 
   function go(address, scope) {
@@ -40,19 +49,33 @@
     draw(scope);
   }
 
+  // The server gets what the controls show at this moment, whatever the address says or others have done since.
+  function act(name, target) {
+    const asked = { ...where(), form: form.values(), name, target };
+    turn++; // a drawing that is under way is out of date
+    clearTimeout(timer);
+    inFlight = true;
+    document.body.classList.add("busy");
+    const own = (actions = actions.then(async () => {
+      const { go: address, problem } = await post("act", asked).catch(() => ({
+        problem: "The server did not answer, so this may not have been done. Try again when it is back.",
+      }));
+      if (problem) say(problem, true);
+      if (own !== actions) return;
+      inFlight = false;
+      const isSaving = name === "save";
+      if (problem) draw(isSaving ? "page" : "body"); // a control must not show what was not saved
+      else if (asked.page !== where().page) draw("page");
+      else if (isSaving && JSON.parse(target)[0] !== "label") draw("body");
+      else go(address, "page");
+    }));
+  }
+
   function withParameter(name, value, query = new URLSearchParams(location.search)) {
     query.delete(name);
     const items = [value ?? ""].flat();
     for (const item of items.length ? items : [""]) query.append(name, item);
     return `${location.pathname}?${query}`;
-  }
-
-  function say(text, isProblem = false) {
-    const message = document.getElementById("message");
-    message.textContent = text;
-    message.className = isProblem ? "problem" : "";
-    clearTimeout(hiding);
-    if (!isProblem) hiding = setTimeout(() => (message.textContent = ""), 6000);
   }
 
   function pick(name, value) {
@@ -81,7 +104,8 @@
     if (link.parentElement.classList.contains("tabs") && link.dataset.scope === "body") {
       go(withParameter("view", address.searchParams.get("view")), "body"); // keeps settings typed since it was drawn
     } else {
-      go(address.pathname + address.search, link.dataset.scope || "page");
+      document.body.classList.add("busy");
+      actions.then(() => go(address.pathname + address.search, link.dataset.scope || "page")); // after any saving
     }
   }
 
@@ -90,8 +114,7 @@
     if (!target) return;
     const { action, save, name, copy: copied } = target.dataset;
     if (action) {
-      document.body.classList.add("busy");
-      send("action", { ...where(), name: action, target: target.dataset.target, turn: Date.now() });
+      act(action, target.dataset.target);
     } else if (save) {
       const plot = target.closest(".card").querySelector(".js-plotly-plot");
       const size = { width: plot.clientWidth, height: plot.clientHeight, scale: save === "png" ? 3 : 1 };
@@ -106,21 +129,39 @@
     }
   });
 
+  // Enter in a text field presses the nearest main button.
+  document.addEventListener("keydown", ({ key, target }) => {
+    if (key !== "Enter" || !target.matches(".mantine-TextInput-input")) return;
+    const main = "button.primary[data-action]";
+    target.closest(`:is(.row, details, .card, #panel):has(${main})`)?.querySelector(main).click();
+  });
+
   window.addEventListener("popstate", () => draw("page"));
 
   const untouched = () => window.dash_clientside.no_update;
-  window.microdash = { go, say, withParameter, prefix: () => settings().prefix };
+  Object.assign(window.microdash, { go, withParameter });
   window.dash_clientside = {
     ...window.dash_clientside,
     microdash: {
+      started: () => void setTimeout(() => draw("page")),
+
       changed(value, { parameter, effect }) {
-        if (effect === "context") {
-          const current = [...new URLSearchParams(location.search)];
-          const kept = current.filter(([name]) => name === "view" || (name === "data" && parameter === "label"));
-          go(withParameter(parameter, value, new URLSearchParams(kept)), "page");
+        const before = form.values()[parameter];
+        if (!form.change(parameter, value)) return untouched();
+        if (effect === "save") {
+          act("save", JSON.stringify([parameter, value, before]));
+        } else if (effect === "context") {
+          const view = [...new URLSearchParams(location.search)].filter(([name]) => name === "view");
+          go(withParameter(parameter, value, new URLSearchParams(view)), "page");
         } else {
-          history.replaceState(null, "", withParameter(parameter, value));
-          if (effect !== "draft") draw(effect);
+          const query = new URLSearchParams(location.search);
+          query.delete(document.getElementById(JSON.stringify({ effect, parameter }))?.dataset.clears);
+          history.replaceState(null, "", withParameter(parameter, value, query));
+          if (effect === "draft") return untouched();
+          if (inFlight || !form.isTyping()) return draw(effect), untouched();
+          clearTimeout(timer);
+          document.body.classList.add("busy");
+          timer = setTimeout(() => draw(effect), PAUSE_MS);
         }
         return untouched();
       },
@@ -130,26 +171,6 @@
         if (picks && value !== undefined) pick(picks, value);
         return untouched();
       },
-
-      arrived(arrival) {
-        if (!arrival) return void setTimeout(() => draw("page"));
-        if (arrival.turn !== turn) return;
-        clearTimeout(timer);
-        if (location.search === inFlight?.search) history.replaceState(null, "", arrival.address);
-        inFlight = null;
-        document.title = `${arrival.title} · microdash`;
-        if (queued) return draw("body");
-        document.body.classList.remove("busy");
-        if (arrival.refresh) timer = setTimeout(() => draw("body", true), 1000 * arrival.refresh);
-        if (showPicked) setTimeout(() => document.getElementById("picked")?.scrollIntoView({ behavior: "smooth" }), 100);
-        showPicked = false;
-      },
-
-      acted({ go: address, problem }) {
-        document.body.classList.remove("busy");
-        if (problem) say(problem, true);
-        else go(address, "page");
-      },
     },
   };
 
@@ -157,6 +178,7 @@
     pickRow({ event, data }, name) {
       if (name && (event.type === "click" || event.key === "Enter")) pick(name, data.pick);
     },
+    leaveTable: () => false,
   };
 
   window.dashMantineFunctions = {

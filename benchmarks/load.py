@@ -48,7 +48,7 @@ def browse(url, seed, until):
 
 def main(duration=120):
     with tempfile.TemporaryDirectory() as scratch, Server(Path(scratch)) as server, ThreadPoolExecutor(20) as pool:
-        client = Client(server.url)
+        client = Client(server.link)
         client.wait(client.run("compare", data="leukemia"))
         search = client.run("pairs", data="nci60", size=3, candidates=4000)
         until, parent = time.monotonic() + duration, psutil.Process(server.process.pid)

@@ -52,7 +52,7 @@ def start(browser, scratch):
             person.open(server.url)
             row(f"{turn}: first page drawn", time.perf_counter() - began)
             if "compiling" in person.body:
-                wait_for(lambda: time.sleep(0.3) or "compiling" not in Client(server.url).text("runs"))
+                wait_for(lambda: time.sleep(0.3) or "compiling" not in Client(server.link).text("runs"))
                 row(f"{turn}: kernels compiled", time.perf_counter() - began)
             person.context.close()
 
@@ -90,7 +90,7 @@ def sizes(browser, scratch):
     steps = ["Upload to preview", "Slowest other page meanwhile", "Heatmaps", "Genes", "Compare, 150 splits", "Samples"]
     header("Samples × genes, genes in", *(f"{step}, s" for step in steps))
     with Server(scratch / "sizes") as server:
-        Client(server.url).wait(Client(server.url).run("compare", data="breast"))
+        Client(server.link).wait(Client(server.link).run("compare", data="breast"))
         for samples, genes, in_rows in (
             (60, 2000, True),
             (1000, 20_000, True),

@@ -142,6 +142,8 @@ class Dataset:
         if setup.horizon != before and "label" not in changes:  # the class follows the horizon
             kept = None if before and setup.label == before.column else setup.label
             setup = setup.changed(label=setup.horizon.column if setup.horizon else kept)
+        if before and setup.horizon != before:
+            setup = setup.changed(relabel={name: own for name, own in setup.relabel.items() if name != before.column})
         other._set_up(setup)
         return other
 

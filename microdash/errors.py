@@ -12,6 +12,10 @@ class SmallClassError(InputError):
     """A class has too few samples. Dropping or merging it mends that."""
 
 
+class NoClassesError(InputError):
+    """No column holds classes. A sample sheet mends that."""
+
+
 def listing(names: Iterable[object], most: int = 8) -> str:
     """Quote the first few names and count the rest."""
     quoted = [f"'{name}'" for name in names]
@@ -31,6 +35,11 @@ def in_words(names: Iterable[object], last: str = "and", most: int = 3) -> str:
 def counted(number: int, noun: str) -> str:
     plural = noun + ("es" if noun.endswith(("s", "ch")) else "s")
     return f"{number:,} {noun if number == 1 else plural}"
+
+
+def of_class(number: int, name: str) -> str:
+    """14 AML; but 14 of class 1, where the name could pass for part of the number."""
+    return f"{number:,} {name}" if name[:1].isalpha() else f"{number:,} of class {name}"
 
 
 def numbered(names: Iterable[str]) -> list[str]:

@@ -28,6 +28,8 @@ COMMANDS = {
 
 def main(arguments: Sequence[str] | None = None) -> int:
     arguments = list(sys.argv[1:] if arguments is None else arguments)
+    if arguments[-1:] == ["--escaped"]:
+        arguments = import_module("microdash.studies.framework.commands").unescaped(arguments)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a pipe on Windows cannot take every name
     parser = argparse.ArgumentParser(prog="microdash", description=microdash.__doc__)

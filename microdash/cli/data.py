@@ -26,11 +26,12 @@ def add_new_cohort_flags(parser: argparse.ArgumentParser) -> None:
     about = "The second of two DATA, or --new. The flags for reading and for the recipe also take --new- before them."
     group = parser.add_argument_group("the new cohort", about)
     group.add_argument("--new", dest="new_data", metavar="DATA", nargs="+", action="extend", help="its files")
+    group.add_argument("--new-classes", metavar="COLUMN", help="its class column, that --new-merge applies to")
     _add_corrections(parser, group, "new-", prepared_here=True)
 
 
 def _add_corrections(parser: argparse.ArgumentParser, group: Any, prefix: str, prepared_here: bool) -> None:
-    def add(name: str, metavar: str | tuple[str, ...], about: str, **more: Any) -> None:
+    def add(name: str, metavar: str, about: str, **more: Any) -> None:
         group.add_argument(f"--{prefix}{name}", metavar=metavar, help=about, **more)
 
     add("samples", "FILE", "the sample sheet")
@@ -41,9 +42,12 @@ def _add_corrections(parser: argparse.ArgumentParser, group: Any, prefix: str, p
         add("merge", "OLD=NEW", "count one class as another", action="append", default=[])
         add("drop", "CLASS", "leave this class out", action="append", default=[])
         add("batch", "COLUMN", "default: the columns named like a batch; '' for none", action="append")
-        about = "make the class from two columns: who had the event by the time AT"
-        add("horizon", ("TIME", "EVENT", "AT"), about, nargs=3)
-        add("setup", "JSON", "all of these and the recipe at once, as reports give them")
+        add("patient", "COLUMN", "its samples stay together; default: a column named like one")
+        add("time", "COLUMN", "with --event and --horizon, makes the class")
+        add("event", "COLUMN", "1 for an event, and 0 for none")
+        add("horizon", "TIME", "the classes are who had the event by then, and who had not")
+        group.add_argument(f"--{prefix}exact", action="store_true", help="propose no column and no step of the recipe")
+        add("setup", "JSON", "all of these and the recipe at once")
         add_flags(parser, "recipe (default: the one that fits the values)", Recipe, prefix)
 
 
@@ -73,21 +77,29 @@ def load(given: argparse.Namespace) -> Dataset:
 
 
 def _set_up(data: Dataset, given: argparse.Namespace) -> Dataset:
-    if given.setup:
+    if given.setup or given.exact:
         try:
-            data = data.with_setup(**dict(Setup()) | json.loads(given.setup))
+            data = data.with_setup(**dict(Setup(batches=() if given.exact else None)) | json.loads(given.setup or "{}"))
         except (json.JSONDecodeError, TypeError):
-            raise InputError("--setup takes a JSON object, as in the command that a report gives.") from None
+            raise InputError("--setup takes a JSON object with the fields of a setup.") from None
     if changes := given_values(given, Recipe):
         usual = recipe_of(data)
+        if given.exact and not data.setup.recipe:
+            usual = Recipe(scale=changes.get("scale", "logs"))
         data = data.with_setup(recipe=usual.on_scale(changes.get("scale", usual.scale)).changed(**changes))
-    if given.horizon:
-        data = data.with_setup(horizon=dict(zip(Horizon.model_fields, given.horizon, strict=True)))
+    if given.time or given.event or given.horizon:
+        if not (given.time and given.event and given.horizon):
+            raise InputError("--time, --event and --horizon go together.")
+        data = data.with_setup(horizon=Horizon(time=given.time, event=given.event, at=given.horizon))
+    if given.patient is not None:
+        data = data.with_setup(groups=given.patient or None)
+    if label := getattr(given, "classes", None) or (given.exact and getattr(given, "label", None)):
+        data = data.with_setup(label=label)
     if given.batch:
         data = data.with_setup(batches=list(filter(None, given.batch)))
     if unpaired := [merge for merge in given.merge if "=" not in merge]:
         raise InputError(f"--merge takes OLD=NEW (got '{unpaired[0]}').")
     if merges := dict(merge.split("=", 1) for merge in given.merge) | dict.fromkeys(given.drop, ""):
-        label = given.label or data.setup.label or ""
+        label = label or given.label or data.setup.label or ""
         data = data.with_setup(relabel=data.setup.relabel | {label: data.setup.relabel.get(label, {}) | merges})
     return data

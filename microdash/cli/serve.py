@@ -8,7 +8,9 @@ import platformdirs
 
 def configure(parser: argparse.ArgumentParser, name: str) -> None:
     parser.add_argument(
-        "--host", default="127.0.0.1", help="any address but loopback needs a token (default: %(default)s)"
+        "--host",
+        default="127.0.0.1",
+        help="on any address but loopback, the owner needs the token too (default: %(default)s)",
     )
     parser.add_argument("--port", type=int, default=8050, help="0 takes any free port (default: %(default)s)")
     parser.add_argument(
@@ -21,10 +23,18 @@ def configure(parser: argparse.ArgumentParser, name: str) -> None:
         "--public-url", metavar="URL", help="the address that a reverse proxy serves; turns the token on"
     )
     parser.add_argument("--scheduler", metavar="ADDRESS", help="send long runs to this Dask scheduler")
+    parser.add_argument("--new-token", action="store_true", help="renew the access token, which signs everyone out")
     parser.set_defaults(action=_serve)
 
 
 def _serve(given: argparse.Namespace) -> None:
     from microdash.web.server import serve
 
-    serve(given.workspace.expanduser().resolve(), given.host, given.port, given.public_url, given.scheduler)
+    serve(
+        given.workspace.expanduser().resolve(),
+        given.host,
+        given.port,
+        given.public_url,
+        given.scheduler,
+        given.new_token,
+    )

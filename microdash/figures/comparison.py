@@ -21,12 +21,16 @@ _TUNED = {
     "shrinkage": "Shrinkage",
     "cost": "Cost, C",
 }
-_MOST_LINES = 12
+_MOST_LINES, _MOST_DIFFERENCES, _FEWEST_FOR_A_BOX = 12, 16, 5
 
 
 def winner(result: Result) -> str:
     summary = result["summary"]
     return summary.loc[summary["winner"], "method"].iloc[0]
+
+
+def has_listed_genes(candidates: pd.DataFrame) -> bool:
+    return bool((candidates["selection"] == "list").all())
 
 
 def method_choice(result: Result, focus: Focus, default: str | None = None) -> Choose:
@@ -42,7 +46,7 @@ def leading_methods(result: Result) -> list[tuple[str, str]]:
 def _errors(result: Result, focus: Focus) -> list[Block]:
     summary, splits = result["summary"], result["splits"]
     measures = ["Balanced error", "Error"] if summary["balanced_error"].notna().any() else ["Error"]
-    measure = chosen(focus, "measure", "Boxplots of", measures, measures[0])
+    measure = chosen(focus, "measure", "Plot the", measures, measures[0])
     balanced = measure.value == "Balanced error"
     column, boxed = "balanced_error" if balanced else "error", result.get("random_splits", splits)
     errors = wide(boxed, column, method=summary["method"], split=boxed["split"].unique())
@@ -64,6 +68,12 @@ def _errors(result: Result, focus: Focus) -> list[Block]:
             (np.flatnonzero(summary["winner"]), theme.ACCENT),
         )
     ]
+    if are_few := errors.shape[1] < _FEWEST_FOR_A_BOX:
+        shades = np.where(summary["winner"], theme.ACCENT, theme.MUTED).repeat(errors.shape[1]).tolist()
+        places, labels = np.arange(len(errors)).repeat(errors.shape[1]), [f"{own:.1%}" for own in errors.ravel()]
+        boxes = [
+            theme.dots(errors.ravel(), places, "", "", labels, marker={"color": shades, "size": 10}, showlegend=False)
+        ]
     if boxed is not splits:
         fixed = wide(splits, column, method=summary["method"])
         marks = [f"The fixed split: {error:.1%}" for error in fixed]
@@ -88,8 +98,9 @@ def _errors(result: Result, focus: Focus) -> list[Block]:
         f"Each box holds {errors.shape[1]:,} test sets; the dashed line in it is the mean. "
         "The spread shows how the splits differ. It is not a confidence interval."
     )
+    about_boxes = "Each dot is one test set." if are_few else about_boxes
     if boxed is not splits:
-        about_boxes = f"Diamonds are the fixed split, and boxes are random splits of the same size. {about_boxes}"
+        about_boxes = f"Diamonds are the fixed split, and the rest are random splits of the same size. {about_boxes}"
     about_table = (
         f"Always guessing the largest class has an error of {guessing:.1%}. Balanced error counts every class equally. "
         "A classifier with p of 0.05 or more cannot be told apart from the best."
@@ -101,7 +112,7 @@ def _errors(result: Result, focus: Focus) -> list[Block]:
         Plot("errors", "Test errors", plot, about_boxes),
         Table("summary", "Classifiers, best first", table.sort_values(["balanced_error", "mean_error"]), about_table),
     ]
-    return blocks + _sweep(summary)
+    return [*sweep, blocks[2], *blocks[:2]] if (sweep := _sweep(summary)) else blocks
 
 
 def _sweep(summary: pd.DataFrame) -> list[Block]:
@@ -114,6 +125,11 @@ def _sweep(summary: pd.DataFrame) -> list[Block]:
         for place, (title, rows) in enumerate(series)
     ]
     genes = titled("Genes", type="log", tickvals=sorted(set(summary["genes"])))
+    best = summary[summary["winner"]]
+    ring = {"symbol": "circle-open", "color": theme.INK, "size": 16, "line": {"width": 2}}
+    lines.append(
+        theme.dots(best["genes"].tolist(), best["balanced_error"].tolist(), "The best", "", best["method"], marker=ring)
+    )
     return [Plot("sweep", "Error against number of genes", figure(lines, xaxis=genes, yaxis=percent("Balanced error")))]
 
 
@@ -149,7 +165,8 @@ def _roc(result: Result, method: str, positive: str) -> Plot:
 
 
 def _differences(result: Result, focus: Focus) -> list[Block]:
-    titles, pairs = result["summary"]["method"], result["differences"]
+    summary, pairs = result["summary"], result["differences"]
+    titles = summary.sort_values(["balanced_error", "mean_error"]).head(_MOST_DIFFERENCES).sort_index()["method"]
     if pairs["p_value"].isna().all():
         return [Text("There is no pair of classifiers to test.")]
     points = 100 * np.nan_to_num(wide(pairs, "difference", method_1=titles, method_2=titles))
@@ -167,12 +184,13 @@ def _differences(result: Result, focus: Focus) -> list[Block]:
         "ygap": 2,
     }
     cells |= {"text": text.tolist(), "hovertemplate": "%{y} less %{x}: %{text}<extra></extra>"}
-    cells |= {"texttemplate": "%{text}"} if len(titles) <= 16 else {}
+    cells |= {"texttemplate": "%{text}"}
     plot = figure([cells], 200 + 26 * len(titles), xaxis=named(titles, 36), yaxis=named(titles, 36, reverse=True))
     caption = (
         "Balanced error of the row less that of the column, in points, on the shared splits. A star marks p under "
         "0.05, by the test that the methods name; pairs without one cannot be told apart."
     )
+    caption += f" These are the best {len(titles)}; the table has all {len(summary)}." * (len(titles) < len(summary))
     return [
         Plot("differences", "Paired differences", plot, caption),
         Table("differences", "All pairs", pairs.sort_values("p_value")),
@@ -211,13 +229,15 @@ def _tuning(result: Result, focus: Focus) -> list[Block]:
         caption = (
             "Tends to be optimistic after selection: the out-of-bag samples helped to choose the genes. Report the "
             "test error."
-        )
+        ) * (not has_listed_genes(result["summary"]))
         blocks.append(Table("out-of-bag", "Out-of-bag error", table, caption))
     return [*blocks, *_genes(result, focus)]
 
 
 def _genes(result: Result, focus: Focus) -> list[Block]:
     genes = result["genes_by_method"]
+    if has_listed_genes(result["summary"]):
+        return [Table("genes", "The listed genes", genes[["gene", "description"]].drop_duplicates(), most_rows=200)]
     titles = genes["method"].unique().tolist()
     method = chosen(focus, "method", "Genes of", titles, winner(result) if winner(result) in titles else titles[0])
     own = genes[genes["method"] == method.value].drop(columns=["classifier", "method"])
@@ -227,7 +247,7 @@ def _genes(result: Result, focus: Focus) -> list[Block]:
     ]
 
 
-def _survival(result: Result, focus: Focus) -> list[Block]:
+def _consistency(result: Result, focus: Focus) -> list[Block]:
     samples, levels = result["samples"].dropna(subset="error_rate").groupby("method"), np.linspace(0, 1, 101)
     lines = []
     for title, shade in leading_methods(result):
@@ -239,14 +259,16 @@ def _survival(result: Result, focus: Focus) -> list[Block]:
     }
     caption = (
         "Of the splits that tested each sample. A curve that stays high on the right gets nearly every sample right "
-        "every time."
+        "every time. Dudoit et al. call this a survival plot."
     )
-    return [Plot("survival", "Survival plot", figure(lines, 420, **axes, showlegend=True), caption)]
+    return [
+        Plot("consistency", "How reliably samples are called", figure(lines, 420, **axes, showlegend=True), caption)
+    ]
 
 
 _VIEWS = [
     View("errors", "Errors", _errors),
-    View("survival", "Survival", _survival),
+    View("consistency", "Consistency", _consistency),
     View("classes", "Classes", _classes),
     View("differences", "Differences", _differences),
     View("tuning", "Tuning and tree", _tuning),

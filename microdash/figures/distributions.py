@@ -40,9 +40,7 @@ def gene_quartiles(x: np.ndarray, y: np.ndarray, classes: Sequence[str], genes: 
         bars = {"array": high - median, "arrayminus": median - low, "width": 0, "color": colour(k)}
         places = np.arange(len(genes)) + 0.6 * ((k + 0.5) / len(classes) - 0.5)
         labels = [f"{gene} in {name}: {value:.2f}" for gene, value in zip(genes, median, strict=True)]
-        traces.append(
-            theme.dots(places, median, name, colour(k), labels, error_y=bars, customdata=list(range(1, len(genes) + 1)))
-        )
+        traces.append(theme.dots(places, median, name, colour(k), labels, error_y=bars, customdata=list(genes)))
     return figure(
         traces,
         288 + 6 * len(classes),

@@ -1,8 +1,10 @@
 """The best pairs and triples with their boundaries: figures 4 and 7 of Braga-Neto."""
 
 from itertools import product
+from textwrap import shorten
 
 import numpy as np
+import pandas as pd
 import plotly.graph_objects as go
 
 from microdash.figures import theme
@@ -23,13 +25,18 @@ def _crossings(low: np.ndarray, high: np.ndarray, weights: np.ndarray, intercept
     return np.array(points).reshape(-1, len(low))
 
 
+def _described(row: pd.Series, place: int) -> str:
+    gene, description = row[f"gene_{place}"], row.get(f"description_{place}")  # results of format 1 have none
+    return f"{gene}: {shorten(description, 40, placeholder='…')}" if description else gene
+
+
 def _scatter(result: Result, number: int) -> go.Figure:
     row, points = result["sets"].iloc[number - 1], result["points"][result["points"]["set"] == number]
     places = range(1, result.spec["size"] + 1)
     x, weights = points[[f"value_{i}" for i in places]].to_numpy(), row[[f"weight_{i}" for i in places]].to_numpy(float)
     low, high = x.min(0) - 0.06 * np.ptp(x, axis=0), x.max(0) + 0.06 * np.ptp(x, axis=0)
     edge = _crossings(low, high, weights, row["intercept"])
-    names = theme.distinct([row[f"gene_{i}"] for i in places], 60 if len(places) == 2 else 20)
+    names = theme.distinct([_described(row, i) for i in places], 60 if len(places) == 2 else 20)
     titles = [{"text": theme.plain(name, 60 if len(places) == 2 else 20)} for name in names]
     axes = {f"{'xyz'[i]}axis": {"title": title, "range": [low[i], high[i]]} for i, title in enumerate(titles)}
     traces: list[Trace] = []
@@ -61,6 +68,8 @@ def _sets(result: Result, focus: Focus) -> list[Block]:
     sets, greedy = result["sets"], result["greedy"]
     shown = chosen(focus, "set", "Set", [str(number) for number in sets["set"]], "1")
     table = sets.filter(regex=r"^(set|gene_\d|score|rank_\d)$")
+    for place in range(1, result.spec["size"] + 1):
+        table[f"gene_{place}"] = [_described(row, place) for _, row in sets.iterrows()]
     table = table.assign(hidden_gene=table.filter(like="rank_").max(axis="columns") > _EASILY_FOUND)
     about = (
         "The score ranks sets; it is not an error to report, since the search picked the lowest. Ranks are by "

@@ -11,7 +11,6 @@ from microdash.figures import theme
 from microdash.figures.theme import Trace, colour, figure, named, plain
 
 MOST_SAMPLES_DRAWN = 1500
-_MOST_TICKS = 40
 _MOST_LEVELS = 16
 _STRIP_PIXELS = 14
 _KEY_LETTERS = 52
@@ -39,24 +38,31 @@ def _with_strips(
     yaxis: dict[str, Any],
 ) -> go.Figure:
     """`cells` has the samples `order` as its columns."""
-    ids, traces, key, colours_used = [ids[i] for i in order], [cells], [], 0
+    names, xaxis = theme.zoomable([ids[i] for i in order], 16)
+    traces, key, colours_used = [cells | {"x": names}], [], 0
     for row, (name, column) in enumerate(strips.items()):
         levels, codes = _levels(column)
         shades = [_MISSING, *(colour(colours_used + k) for k in range(len(levels)))]
         colours_used += len(levels)
         scale = [[(place + end) / len(shades), shade] for place, shade in enumerate(shades) for end in (0, 1)]
-        strip = {"type": "heatmap", "z": codes[order][None].astype(np.int16), "y0": row, "yaxis": "y2", "ygap": 2}
+        strip = {
+            "type": "heatmap",
+            "z": codes[order][None].astype(np.int16),
+            "x": names,
+            "y0": row,
+            "yaxis": "y2",
+            "ygap": 2,
+        }
         strip |= {"zmin": -1.5, "zmax": len(levels) - 0.5, "colorscale": scale, "showscale": False}
         strip |= {"text": [[plain(value) for value in column[order]]], "hovertemplate": "%{x}: %{text}<extra></extra>"}
         traces.append(strip)
         key += _key_lines(name if len(strips) > 1 else "", levels, shades[1:])
     share, above = min(_STRIP_PIXELS * len(strips) / (height - 60), 0.4), 10 + 14 * len(key)
-    ticks: theme.Attributes = {"showticklabels": len(ids) <= _MOST_TICKS, "tickfont": {"size": 9}, "tickangle": -90}
     corner = {"xref": "paper", "yref": "paper", "x": 0, "y": 1, "xanchor": "left", "yanchor": "bottom", "align": "left"}
     return figure(
         traces,
         height + above,
-        xaxis=named(ids, 16, **ticks),
+        xaxis=xaxis | {"tickangle": -90},
         yaxis=yaxis | {"domain": [0, 1 - share - 0.01]},
         yaxis2=named(list(strips), 12, reverse=True, domain=[1 - share, 1], tickfont={"size": 10}),
         annotations=[corner | {"text": "<br>".join(key), "showarrow": False, "font": {"size": 10}}],
@@ -83,19 +89,24 @@ def correlation_heatmap(
 ) -> go.Figure:
     order = order[:: -(-len(order) // MOST_SAMPLES_DRAWN)]
     z, unit, hover = r[np.ix_(order, order)].astype(np.float32), 1, "r = %{z:.2f}"
-    if len(order) > 200:  # as whole percentages it travels four times faster
-        z, unit, hover = (z * 100).round().astype(np.int8), 100, "r = %{z}/100"
+    if len(order) > 200:  # as whole thousandths it travels twice as fast
+        z, unit, hover = (z * 1000).round().astype(np.int16), 1000, "r = %{z}/1000"
+    # Over all genes, any two samples correlate highly, and a scale from -1 to 1 would show one flat colour.
+    low, high = np.quantile(r[~np.eye(len(r), dtype=bool)], [0.01, 0.99])
+    low, high = (np.floor(100 * low) / 100, np.ceil(100 * high + 1e-6) / 100) if low > 0 else (-1, 1)
+    marks = np.array([low, (low + high) / 2, high])
+    names, yaxis = theme.zoomable([ids[i] for i in order], 16, reverse=True)
     cells = {
         "type": "heatmap",
+        "y": names,
         "z": z,
-        "zmin": -unit,
-        "zmax": unit,
-        "colorscale": theme.RED_BLACK_GREEN if paper_colours else theme.DIVERGING,
-        "colorbar": theme.colour_bar("r", tickvals=[-unit, 0, unit], ticktext=["−1", "0", "1"]),
+        "zmin": low * unit,
+        "zmax": high * unit,
+        "colorscale": theme.RED_BLACK_GREEN if paper_colours else theme.REDS if low > 0 else theme.DIVERGING,
+        "colorbar": theme.colour_bar("r", tickvals=marks * unit, ticktext=[f"{mark:.3g}" for mark in marks]),
         "hovertemplate": f"%{{x}} and %{{y}}: {hover}<extra></extra>",
     }
-    ticks: theme.Attributes = {"showticklabels": len(order) <= _MOST_TICKS, "tickfont": {"size": 9}}
-    return _with_strips(cells, ids, strips, order, 420, named([ids[i] for i in order], 16, reverse=True, **ticks))
+    return _with_strips(cells, ids, strips, order, 420, yaxis)
 
 
 def gene_heatmap(
@@ -106,7 +117,7 @@ def gene_heatmap(
     z = ((x - x.mean(0)) / np.maximum(x.std(0), 1e-12))[order].T.astype(np.float32)
     cells = {"type": "heatmap", "z": z, "zmin": -2.5, "zmax": 2.5, "colorscale": theme.DIVERGING}
     cells |= {"colorbar": theme.colour_bar("z"), "hovertemplate": "%{y} in %{x}: %{z:.1f}<extra></extra>"}
-    rows = named(genes, 22, reverse=True, showticklabels=len(genes) <= 60, tickfont={"size": 9})
+    cells["y"], rows = theme.zoomable(genes, 22, reverse=True)
     return _with_strips(cells, ids, strips, order, int(np.clip(130 + 10 * len(genes), 320, 730)), rows)
 
 

@@ -6,8 +6,8 @@ import pandas as pd
 from microdash.core.classifiers.golub import WEAK_PREDICTION, prediction_strength
 from microdash.errors import listing
 from microdash.figures import theme
-from microdash.figures.blocks import Block, Focus, Plot, Table, View
-from microdash.figures.comparison import leading_methods, method_choice
+from microdash.figures.blocks import Block, Focus, Plot, Table, Text, View
+from microdash.figures.comparison import has_listed_genes, leading_methods, method_choice
 from microdash.figures.tables import wide
 from microdash.figures.theme import dots, figure, line, named, percent
 from microdash.studies.framework.result import Result
@@ -44,7 +44,7 @@ def _votes(result: Result, focus: Focus) -> list[Block]:
         result, focus, voters.sort_values(["balanced_error", "mean_error"])["method"].iloc[0] if len(voters) else None
     )
     rows = result["samples"][result["samples"]["method"] == method.value].sort_values("class", kind="stable")
-    rows = rows.reset_index(drop=True)
+    rows = rows.dropna(subset="error_rate").reset_index(drop=True)
     is_golub = rows["classifier"].iloc[0] == "golub"
     quartiles = rows[["vote_low", "vote_median", "vote_high"]].to_numpy(float)
     low, median, high = (prediction_strength(quartiles) if is_golub else quartiles).T
@@ -166,7 +166,8 @@ def one_sample(result: Result, sample: str) -> list[Block]:
     """What it was called and by whom, and its nearest neighbours."""
     rows = result["predictions"][result["predictions"]["sample"] == sample]
     titles, classes = result["summary"]["method"], list(result.data["classes"])
-    counts = rows.groupby(["method", "call"], observed=False).size().unstack().loc[titles, classes].to_numpy()
+    tally = rows.groupby(["method", "call"], observed=True).size().rename("count").reset_index()
+    counts = np.nan_to_num(wide(tally, "count", method=titles, call=classes))
     shares = counts / np.maximum(counts.sum(1, keepdims=True), 1)
     bars = [
         theme.bars(shares[:, k], short, shade)
@@ -176,9 +177,12 @@ def one_sample(result: Result, sample: str) -> list[Block]:
     axes = {"xaxis": percent("Share of its tests"), "yaxis": named(titles, 30, reverse=True)}
     plot = figure(bars, 90 + 20 * max(len(titles), len(bars)), **axes, barmode="stack", showlegend=True)
     neighbours = result["neighbours"][result["neighbours"]["sample"] == sample].drop(columns="sample")
+    genes = "your listed genes" if has_listed_genes(result["summary"]) else "the best genes, chosen on all samples"
     return [
-        Plot("calls", f"What {sample} was called", plot),
-        Table("neighbours", "Its nearest neighbours", neighbours, "Over the best genes, chosen on all samples."),
+        Plot("calls", f"What {sample} was called", plot)
+        if len(rows)
+        else Text(f"{sample} was in no test set, so it has no calls."),
+        Table("neighbours", "Its nearest neighbours", neighbours, f"Over {genes}."),
     ]
 
 

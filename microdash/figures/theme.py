@@ -2,6 +2,7 @@
 
 import html
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import takewhile
 from typing import Any
@@ -13,6 +14,7 @@ INK, MUTED, GRID, ACCENT, WARNING = "#1f2933", "#7b8794", "#e8ebef", "#0072b2", 
 PALETTE = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#332288", "#999933")
 PALETTE_REST = ("#882255", "#44aa99", "#aa4499", "#117733", "#ddcc77", "#661100", "#888888", "#000000")
 DIVERGING = [[0, "#2166ac"], [0.25, "#92c5de"], [0.5, "#f7f7f7"], [0.75, "#f4a582"], [1, "#b2182b"]]
+REDS = [[0, "#f7f7f7"], [0.5, "#f4a582"], [1, "#b2182b"]]
 RED_BLACK_GREEN = [[0, "#00ff00"], [0.5, "#000000"], [1, "#ff0000"]]
 SEQUENTIAL = [[0, "#f7fbff"], [0.5, "#6baed6"], [1, "#08306b"]]
 FONT = "system-ui, -apple-system, 'Segoe UI', Roboto, 'Helvetica Neue', Arial, sans-serif"
@@ -113,6 +115,22 @@ def named(names: Sequence[object], most: int = 24, reverse: bool = False, **axis
     most = most if axis.get("showticklabels", True) else 200  # then only hovering shows them
     ticks = {"tickvals": list(range(len(names))), "ticktext": [plain(name, most) for name in distinct(names, most)]}
     return {"tickmode": "array", **ticks, "range": ends[::-1] if reverse else ends, "showgrid": False, **axis}
+
+
+def zoomable(names: Sequence[object], most: int, reverse: bool = False) -> tuple[list[str], Attributes]:
+    """Coordinates for these names, and an axis that shows as many of them as there is room for."""
+    seen: Counter[str] = Counter()
+    places = []
+    for name in (plain(name, most) for name in distinct(names, most)):
+        places.append(name + "\u200b" * seen[name])  # Plotly would merge repeated names
+        seen[name] += 1
+    ends = [-0.5, len(names) - 0.5]
+    return places, {
+        "type": "category",
+        "range": ends[::-1] if reverse else ends,
+        "showgrid": False,
+        "tickfont": {"size": 9},
+    }
 
 
 def line(x: Any, y: Any, name: str, colour: str, dash: str = "solid", **more: Any) -> Trace:

@@ -5,6 +5,7 @@ import pandas as pd
 
 from microdash.figures import theme
 from microdash.figures.blocks import Block, Focus, Plot, Table, Text, View
+from microdash.figures.comparison import has_listed_genes
 from microdash.figures.tables import wide
 from microdash.figures.theme import ACCENT, MUTED, WARNING, figure, named, percent, titled, upright
 from microdash.studies.framework.result import Result
@@ -79,6 +80,8 @@ def _batch(result: Result) -> list[Block]:
 
 
 def _shortcut(result: Result) -> list[Block]:
+    if has_listed_genes(result["candidates"]):
+        return []
     bars = [
         theme.bars(wide(result["shortcut"], column, labels=["true", "shuffled"]), name, shade)
         | {"texttemplate": "%{x:.1%}", "textposition": "outside", "cliponaxis": False, "hoverinfo": "skip"}

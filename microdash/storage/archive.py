@@ -3,11 +3,12 @@
 import json
 import os
 import secrets
+import time
 import zipfile
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -16,8 +17,18 @@ from microdash.errors import InputError
 from microdash.limits import MAX_BYTES
 from microdash.storage.migrations import MIGRATIONS
 
+T = TypeVar("T")
 FORMAT = 2
 PARTIAL = ".partial"
+
+
+def patiently(operation: Callable[..., T], *arguments: Any) -> T:
+    """Windows refuses to move a file, or its folder, during the moment that another process reads it."""
+    for _ in range(100 if os.name == "nt" else 0):
+        with suppress(PermissionError):
+            return operation(*arguments)
+        time.sleep(0.05)
+    return operation(*arguments)
 
 
 @contextmanager
@@ -30,7 +41,7 @@ def replacing(path: Path, durable: bool = True) -> Iterator[IO[bytes]]:
             if durable:
                 file.flush()
                 os.fsync(file.fileno())
-        partial.replace(path)
+        patiently(partial.replace, path)
     finally:
         partial.unlink(missing_ok=True)
 
@@ -61,7 +72,9 @@ def read_archive(file: Path | IO[bytes], kind: str) -> tuple[dict[str, Any], dic
         for older in range(max(version, 1), FORMAT):
             if migrate := MIGRATIONS.get((kind, older)):
                 migrate(facts, arrays)
-    except (ValueError, LookupError, TypeError, EOFError, zipfile.BadZipFile):
+    except (FileNotFoundError, PermissionError):
+        raise
+    except Exception:  # zipfile and NumPy raise a dozen kinds for a damaged file
         raise InputError(f"This file is not a microdash {kind}, or it is damaged.") from None
     if version > FORMAT:
         raise InputError(f"This {kind} was saved by a newer microdash. Upgrade to open it.")

@@ -81,7 +81,7 @@ def _model_from_1(facts: Facts, arrays: Arrays) -> None:
 def _result_from_1(facts: Facts, arrays: Arrays) -> None:
     """A comparison listed the genes of its first method only, and had no column that names a sweep's lines."""
     tables = facts["tables"]
-    current_setup(facts["data"].get("setup", {}))
+    _current_setup(facts["data"].get("setup", {}))
     if facts["kind"] == "verdict":  # whose columns had no role
         own = {column["name"]: arrays[column["array"]] for column in tables["columns"]}
         arrays["role"] = np.select([own["flagged"], own["batch"], own["nested"]], [1, 2, 3], 0)
@@ -102,15 +102,21 @@ def _result_from_1(facts: Facts, arrays: Arrays) -> None:
         tables["summary"].append(titles | {"name": "series", "array": "series", "text": series.tolist()})
 
 
-def current_setup(setup: Facts) -> Facts:
+def _current_setup(setup: Facts) -> Facts:
     _drop_idle_steps(setup.get("recipe") or {})
     return setup
+
+
+def current_entry(entry: Facts) -> Facts:
+    """Of a data set."""
+    _current_setup(entry["setup"])
+    return {name: value for name, value in entry.items() if name != "edited"}
 
 
 def current_request(request: Facts) -> Facts:
     """In format 1, training with a second data set to call took the place of a validation."""
     for source in request["inputs"]:
-        current_setup(source["setup"])
+        _current_setup(source["setup"])
     is_validation = request["kind"] == "train" and len(request["inputs"]) == 2
     return request | {"kind": "validate"} if is_validation else request
 

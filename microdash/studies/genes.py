@@ -9,9 +9,12 @@ import pandas as pd
 from microdash.core.classifiers import CLASSIFIERS
 from microdash.core.metrics import balanced_error
 from microdash.core.pipeline import Plan, calls_on
+from microdash.core.prepare.filters import filters
 from microdash.core.randomness import generator
+from microdash.core.selection import CRITERIA
 from microdash.core.selection.steps import BestGenes
 from microdash.core.selection.sums_of_squares import ratio
+from microdash.errors import numbered
 from microdash.studies.cohort.batches import design_within_batches
 from microdash.studies.cohort.classes import positive_among
 from microdash.studies.cohort.pipelines import gene_count, pipeline_for
@@ -44,12 +47,21 @@ def ranking(cohort: Cohort, selection: str, count: int) -> tuple[pd.DataFrame, i
     chosen = [genes.columns for genes in BestGenes(count, selection).train_each(sets)]
     design, positive = design_within_batches(cohort), positive_among(cohort.classes, cohort.sizes, None)
     table = cohort.remembered("statistics", partial(gene_statistics, cohort, design, positive)).assign(
+        gene=numbered(cohort.gene_ids),
         bss_wss=ratio(*moments).clip(0),
         share_chosen=np.bincount(np.concatenate(chosen), minlength=len(order)) / len(splits),
     )
     table = table.iloc[order]
     table.insert(0, "rank", np.arange(len(order)) + 1)
+    if selection != "bss":
+        table.insert(2, "score", CRITERIA[selection].score_of_picks(moments, order))
     return table, len(splits)
+
+
+def filtered_out(cohort: Cohort, gene: int) -> str:
+    """The step of the recipe that removed the gene at this position as read."""
+    steps = filters(cohort.ungrouped.values.matrix, cohort.preparation.recipe)
+    return next(text for text, passed in steps if not np.broadcast_to(passed, cohort.ungrouped.values.shape[1])[gene])
 
 
 def error_curves(cohort: Cohort, selection: str, count: int) -> tuple[pd.DataFrame, int]:

@@ -207,7 +207,7 @@ class GeneSearch(DataStudy[SearchSpec]):
             weights, intercept = trial.fitted.rule.hyperplane() or (np.zeros(len(genes)), 0)
             row = {"set": number, **_numbered("gene", self.cohort.gene_ids[genes]), "score": score}
             row |= _numbered("rank", [rank[gene] for gene in genes]) | _numbered("weight", weights)
-            rows.append(row | {"intercept": intercept})
+            rows.append(row | {"intercept": intercept} | _numbered("description", self.cohort.descriptions[genes]))
             points.append(trial.learn.x)
         samples = {
             "set": np.arange(len(sets)).repeat(len(self.rows)) + 1,

@@ -11,10 +11,12 @@ from flask import Flask, Response, redirect, request
 from flask.typing import ResponseReturnValue
 
 from microdash.errors import InputError
+from microdash.web.peers import is_own_account
 
 SHARED_ENDPOINT = "shared"  # the one route that checks a key of its own
 _LOOPBACK_NAMES = {"localhost", "127.0.0.1", "::1"}
 _FORWARDING = ("forwarded", "x-forwarded-", "x-real-ip", "via")
+_YEAR = 365 * 86400
 _POLICY = (
     "default-src 'self' data: blob:; script-src 'self' 'unsafe-inline' 'unsafe-eval'; "
     "style-src 'self' 'unsafe-inline'; frame-ancestors 'none'"
@@ -26,6 +28,7 @@ class Access:
     host: str = "127.0.0.1"
     public_url: str | None = None
     token: str = field(default_factory=lambda: secrets.token_urlsafe(24))
+    can_tell_accounts: bool = False  # of connections from this computer
 
     def __post_init__(self) -> None:
         url = urlsplit(self.public_url or "http://localhost")
@@ -37,12 +40,17 @@ class Access:
             raise InputError("The access token needs at least 16 characters.")
 
     @property
-    def needs_token(self) -> bool:
+    def is_local(self) -> bool:
         try:
             is_loopback = ipaddress.ip_address(self.host).is_loopback
         except ValueError:
             is_loopback = self.host == "localhost"
-        return bool(self.public_url) or not is_loopback
+        return is_loopback and not self.public_url
+
+    @property
+    def admits_owner(self) -> bool:
+        """Without the token."""
+        return self.is_local and self.can_tell_accounts
 
     @property
     def prefix(self) -> str:
@@ -71,17 +79,19 @@ class Access:
             return refusal(
                 403, "This request came through a proxy. Start microdash with --public-url to serve it that way."
             )
-        # Without a token, a foreign name that resolves to loopback would let any web page in.
-        if not self.needs_token and urlsplit(f"//{request.host}").hostname not in {*_LOOPBACK_NAMES, self.host}:
+        # A foreign name that resolves to loopback would let any web page in as the owner.
+        if self.is_local and urlsplit(f"//{request.host}").hostname not in {*_LOOPBACK_NAMES, self.host}:
             return refusal(403, "This server answers to localhost only.")
         if request.origin and request.origin not in (f"http://{request.host}", self.public_origin):
             return refusal(403, "Another site may not use this server.")
-        if not self.needs_token or request.endpoint == SHARED_ENDPOINT:
+        if request.endpoint == SHARED_ENDPOINT:
             return None
         if request.method == "GET" and self._is_token(request.args.get("token")):
             return self._sign_in()
         bearer = request.authorization.token if request.authorization else None
         if self._is_token(request.cookies.get(self.cookie)) or self._is_token(bearer):
+            return None
+        if self.admits_owner and _is_from_the_owner():
             return None
         return refusal(401, "This server needs its access token. Open the link that it printed when it started.")
 
@@ -94,8 +104,15 @@ class Access:
         page = request.path.removeprefix(self.prefix)
         response = redirect(self.prefix + (page if page.isalpha() else "") + (f"?{rest}" if rest else ""))
         secure = (self.public_url or "").startswith("https:")
-        response.set_cookie(self.cookie, self.token, path=self.prefix, httponly=True, samesite="Lax", secure=secure)
+        response.set_cookie(
+            self.cookie, self.token, _YEAR, path=self.prefix, httponly=True, samesite="Lax", secure=secure
+        )
         return response
+
+
+def _is_from_the_owner() -> bool:
+    host, port, own = (request.environ.get(name) for name in ("REMOTE_ADDR", "REMOTE_PORT", "SERVER_PORT"))
+    return bool(host and port and own) and is_own_account(str(host), int(port or 0), int(own or 0))
 
 
 def refusal(status: int, message: str) -> Response:

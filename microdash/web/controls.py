@@ -10,8 +10,8 @@ from dash import html
 from microdash.settings import Settings
 from microdash.studies.framework.options import Choice, Option, options
 
-# What a change redraws: nothing until a button is pressed, the body, the whole page, or that for another data set.
-Effect = Literal["draft", "body", "page", "context"]
+# What a change does: nothing until a button is pressed; redraw the body, the page or another data set's; or save.
+Effect = Literal["draft", "body", "page", "context", "save"]
 Menu = Sequence[Choice | str]
 
 
@@ -82,32 +82,36 @@ def form(
     values: Mapping[str, Any],
     choices: Mapping[str, Menu] | None = None,
     leave_out: Collection[str] = (),
-    live: Collection[str] = (),
+    effects: Mapping[str, Effect] | None = None,
 ) -> list[Any]:
-    """A control for each setting, with the rare ones folded away."""
+    """A control for each setting. The rare ones are folded away, unless they are in force."""
     usual: list[Any] = []
     rare: list[Any] = []
     for option in options(settings):
         if option.name not in leave_out:
             listed = (choices or {}).get(option.name, option.choices)
-            control = _control(
-                option, values.get(option.name, option.default), listed, "body" if option.name in live else "draft"
-            )
-            (rare if option.rare else usual).append(control)
+            value = values.get(option.name, option.default)
+            control = _control(option, value, listed, (effects or {}).get(option.name, "draft"))
+            (rare if option.rare and _items(value) == _items(option.default) else usual).append(control)
     return usual + ([html.Details([html.Summary("More settings"), html.Div(rare, className="fields")])] if rare else [])
 
 
-def _shown(value: Any) -> str:
-    return "" if value is None else f"{value:g}" if isinstance(value, float) else str(value)
+def as_shown(value: Any) -> str:
+    if isinstance(value, float):
+        return "0.333" if value == 1 / 3 else f"{value:.12g}"
+    return "" if value is None else str(value)
+
+
+def _items(value: Any) -> list[str]:
+    return [as_shown(item) for item in value] or [""] if isinstance(value, list | tuple) else [as_shown(value)]
 
 
 def _control(option: Option, value: Any, choices: Menu, effect: Effect) -> Any:
-    name, title, about = option.name, option.title, {"description": option.help or None}
-    items = [_shown(item) for item in value] if isinstance(value, list | tuple) else [_shown(value)]
+    name, title, about, items = option.name, option.title, {"description": option.help or None}, _items(value)
     if option.flag:
         return select(name, title, [Choice("True", "Yes"), Choice("False", "No")], items[0], effect, **about)
     if choices and option.several:
-        return select(name, title, choices, items, effect, **about)
+        return select(name, title, choices, list(filter(None, items)), effect, **about)
     if choices:
         optional = {"clearable": True, "placeholder": "Default"} if option.default is None else {}
         return select(name, title, choices, items[0] or None, effect, **about, **optional)
@@ -120,4 +124,4 @@ def _control(option: Option, value: Any, choices: Menu, effect: Effect) -> Any:
             placeholder="One on each line",
             **about,
         )
-    return text(name, title, ", ".join(items), effect, **about, **({"debounce": 300} if effect == "body" else {}))
+    return text(name, title, ", ".join(items), effect, **about)

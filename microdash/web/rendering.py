@@ -14,6 +14,7 @@ from microdash.web import controls
 from microdash.web.visit import Visit
 
 _ROW_PIXELS, _ROWS_IN_SIGHT = 28, 12
+_NEVER_CUT = ("Classifier", "Against")  # in a sweep, their ends tell them apart
 
 
 def lead(text: str) -> Any:
@@ -110,7 +111,7 @@ def _grid(table: Table) -> Any:
             "field": f"text{place}",
             "headerName": header,
             "flex": min(longest, 60) + 6,
-            "minWidth": 140 if fits and longest > 22 else 7.6 * min(longest, 22) + 20,
+            "minWidth": 140 if fits and longest > 22 else 7.6 * min(longest, 48 if header in _NEVER_CUT else 22) + 20,
         }
         if number_format(column):
             cells[f"number{place}"] = [None if pd.isna(value) else value for value in column.tolist()]
@@ -140,6 +141,8 @@ def _grid(table: Table) -> Any:
             "domLayout": "autoHeight" if fits else "normal",
             "enableCellTextSelection": True,
             "animateRows": False,
+            # Arrow keys move within a table, and Tab leaves it.
+            **dict.fromkeys(("tabToNextCell", "tabToNextHeader"), {"function": "leaveTable()"}),  # noqa: RUF024
             "tooltipShowDelay": 300,
             "rowClass": "picks" if table.picks else "",
         },

@@ -28,7 +28,9 @@ def _download(content: bytes, name: str) -> Response:
 
 
 def upload(workspace: Workspace, access: Access) -> Response:
-    return jsonify(workspace.uploads.add(request.stream, request.args.get("name", "")))
+    if "name" not in request.args:
+        return jsonify(workspace.uploads.add_several(request.stream))
+    return jsonify(workspace.uploads.add(request.stream, request.args["name"]))
 
 
 def table(workspace: Workspace, access: Access) -> Response:
@@ -41,7 +43,7 @@ def table(workspace: Workspace, access: Access) -> Response:
 
 
 def report_file(workspace: Workspace, access: Access, run: str) -> Response:
-    result = workspace.runs.result(run)
+    result = workspace.result(run, to_share="to_share" in request.args)
     return _download(report(result).encode(), f"microdash-{result.kind}.html")
 
 
@@ -63,7 +65,8 @@ def shared(workspace: Workspace, access: Access, run: str, key: str) -> Response
     # The sandbox gives the report an origin of its own, so not even a signed-in reader's cookie is of use to it.
     policy = f"{POLICY}; sandbox allow-scripts allow-downloads; frame-ancestors 'none'"
     return Response(
-        report(workspace.runs.result(run)), headers={"Content-Security-Policy": policy, "X-Robots-Tag": "noindex"}
+        report(workspace.result(run, to_share=True)),
+        headers={"Content-Security-Policy": policy, "X-Robots-Tag": "noindex"},
     )
 
 

@@ -4,7 +4,7 @@ from itertools import groupby
 from typing import Any
 
 import dash_mantine_components as dmc
-from dash import dcc, html
+from dash import html
 
 from microdash.errors import InputError
 from microdash.figures.theme import FONT
@@ -13,6 +13,7 @@ from microdash.studies.framework.options import Choice
 from microdash.web import controls
 from microdash.web.access import Access
 from microdash.web.pages import PAGES
+from microdash.web.titles import about_entry
 from microdash.web.visit import Visit
 
 _BLUES = ["#e6f3fa", "#cce3f0", "#99c7e0", "#66aad1", "#338ec1", "#1a80ba", "#0072b2", "#00669f", "#005b8e", "#00446b"]
@@ -33,29 +34,33 @@ def layout(access: Access) -> Any:
         html.Nav(id="pages", **controls.marks(aria_label="Pages")),
         html.Aside(id="panel", **controls.marks(aria_label="Settings")),
         html.Main(id="body"),
+        html.Div(id="connection", role="alert"),
         html.Div(id="message", role="status"),
     ]
-    stores = [dcc.Store(id=name) for name in ("address", "arrival", "action", "outcome")]
     theme = {"fontFamily": FONT, "colors": {"brand": _BLUES}, "primaryColor": "brand", "defaultRadius": "sm"}
-    return dmc.MantineProvider(html.Div(frame + stores, id="root", **settings), theme=theme, forceColorScheme="light")
+    return dmc.MantineProvider(html.Div(frame, id="root", **settings), theme=theme, forceColorScheme="light")
 
 
 def context(visit: Visit) -> list[Any]:
     entries = [
-        Choice(e.id, e.name, group="Examples" if e.is_example else "Your data sets")
+        Choice(e.id, e.name, about_entry(e), "Examples" if e.is_example else "Your data sets")
         for e in visit.workspace.datasets.entries()
     ]
     chosen = visit.entry.id if visit.entry else None
-    pickers = [controls.select("data", "Data set", entries, chosen, "context", placeholder="Choose one", w=340)]
+    pickers = [
+        controls.select(
+            "data", "Data set", entries, chosen, "context", placeholder="Choose one", w=340, searchable=True
+        )
+    ]
     if visit.entry:
         try:
             columns = class_columns(visit.data)
         except InputError:  # the URL names a column that is not there; the body says so
-            columns = list(visit.workspace.datasets.open(visit.entry.id, visit.entry.setup, visit.entry.name).samples)
+            columns = [visit.entry.setup.label] if visit.entry.setup.label else []
         else:
             columns += [visit.label] if visit.label and visit.label not in columns else []
         pickers.append(
-            controls.select("label", "Class column", columns, visit.label, "context", placeholder="None", w=280)
+            controls.select("label", "Class column", columns, visit.label, "save", placeholder="None", w=280)
         )
     return pickers
 

@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 from dash import html
 
+from microdash.dataset import Setup
 from microdash.figures.blocks import Table
 from microdash.web import controls
 from microdash.web.page import Page
@@ -21,8 +22,9 @@ class SimilarSamples(Page):
         marked = {frozenset(pair) for pair in self.visit.chosen.setup.together}
         rows = []
         for pair in pairs.itertuples():
-            target = json.dumps([pair.sample_1, pair.sample_2])
-            if frozenset((pair.sample_1, pair.sample_2)) in marked:
+            is_marked = frozenset((pair.sample_1, pair.sample_2)) in marked
+            target = json.dumps([[pair.sample_1, pair.sample_2], not is_marked])
+            if is_marked:
                 state: list[Any] = ["Kept together ", controls.button("Undo", "toggle_pair", target)]
             else:
                 state = (
@@ -46,9 +48,10 @@ class SimilarSamples(Page):
         ]
 
     def on_toggle_pair(self, target: str) -> str:
-        entry, pair = self.visit.chosen, tuple(json.loads(target))
-        others = [other for other in entry.setup.together if set(other) != set(pair)]
-        self.visit.workspace.datasets.set_up(
-            entry.id, together=others if len(others) < len(entry.setup.together) else [*others, pair]
-        )
+        pair, is_wanted = json.loads(target)
+
+        def together(setup: Setup) -> dict[str, Any]:
+            return {"together": [other for other in setup.together if set(other) != set(pair)] + [pair] * is_wanted}
+
+        self.visit.workspace.datasets.edit(self.visit.chosen.id, together)
         return self.visit.here()

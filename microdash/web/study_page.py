@@ -18,7 +18,8 @@ from microdash.studies.framework.spec import NO_GROUPS, Spec
 from microdash.studies.framework.study import STUDIES
 from microdash.web import controls, progress
 from microdash.web.page import Page
-from microdash.web.rendering import card, lead, notes, row, tabs
+from microdash.web.rendering import lead, notes, row, tabs
+from microdash.web.sharing import share_card
 from microdash.workspace.datasets import Entry
 from microdash.workspace.runs import Run
 
@@ -27,7 +28,7 @@ class StudyPage(Page):
     kind: str
     invitation: str  # what the page says before its first run
     doing: ClassVar[str]
-    run_label = "Run"
+    run_label, opens_latest = "Run", True
     live: ClassVar[tuple[str, ...]] = ()  # settings whose change redraws the body
 
     @property
@@ -59,13 +60,20 @@ class StudyPage(Page):
             if run.request.kind not in self.kinds:
                 raise InputError("That run belongs on another page. Open it from Runs.")
             return run
-        if latest := self.latest_run():
+        # Only on arrival: the form shows this run's settings, and a colleague's newer run must not slip in later.
+        if self.visit.is_arrival and self.opens_latest and (latest := self.latest_run()):
             self.visit.pin(run=latest.id)
             self.visit.run = latest
-        return latest
+            return latest
+        return None
 
     def latest_run(self) -> Run | None:
-        return next(iter(self.runs_of(self.kind)), None)
+        """A refused or cancelled one only if there is no other."""
+        runs = sorted((run for kind in self.kinds for run in self.runs_of(kind)), key=lambda run: -run.asked)
+        status = self.visit.workspace.runs.status
+        return next(
+            (run for run in runs if status(run.id).state not in ("failed", "cancelled")), runs[0] if runs else None
+        )
 
     def defaults(self) -> dict[str, Any]:
         """An example starts from its paper's number of genes."""
@@ -79,13 +87,18 @@ class StudyPage(Page):
         return self.run.request.spec if self.run else self.defaults()
 
     def settings(self) -> dict[str, Any]:
-        return self.visit.settings(self.spec_type, self.starting_settings())
+        return self.visit.settings(self.spec_type, {} if self.visit.has_form else self.starting_settings())
 
     def spec(self) -> Spec:
         settings = {name: value for name, value in self.settings().items() if name != "label"}
         if self.inputs():
+            if issubclass(self.spec_type, CandidatesSpec) and tuple(self.visit.texts("classifiers")) == self._usual():
+                del settings["classifiers"]
             settings["label"] = class_column(self.visit.data, self.visit.label)
         return self.spec_type(**settings)
+
+    def _usual(self) -> tuple[str, ...]:
+        return tuple(paper_classifiers(len(self.visit.classes)))
 
     def choices(self) -> dict[str, controls.Menu]:
         columns = [column for column in self.visit.data.samples if column != self.visit.label]
@@ -97,8 +110,14 @@ class StudyPage(Page):
     def panel(self) -> list[Any]:
         settings = self.settings()
         if issubclass(self.spec_type, CandidatesSpec) and not settings.get("classifiers"):
-            settings["classifiers"] = paper_classifiers(len(self.visit.classes))  # shown, so that some can be taken out
-        fields = controls.form(self.spec_type, settings, self.choices(), ["label", *self.unused_settings()], self.live)
+            settings["classifiers"] = self._usual()  # shown, so that some can be taken out
+        fields = controls.form(
+            self.spec_type,
+            settings,
+            self.choices(),
+            ["label", *self.unused_settings()],
+            dict.fromkeys(self.live, "body"),
+        )
         return [controls.button(self.run_label, "run", primary=True), *fields]
 
     def unused_settings(self) -> list[str]:
@@ -118,9 +137,12 @@ class StudyPage(Page):
             view=visit.text("view") or None,
         )
 
+    def on_offer_to_share(self, run: str) -> str:
+        return self.visit.here(share=run)
+
     def on_share(self, run: str) -> str:
         self.visit.workspace.runs.share(run)
-        return self.visit.here()
+        return self.visit.here(share=None)
 
     def on_unshare(self, run: str) -> str:
         self.visit.workspace.runs.unshare(run)
@@ -134,7 +156,7 @@ class StudyPage(Page):
         status = self.visit.workspace.runs.status(self.run.id)
         if status.state != "done":
             return progress.unfinished(self.visit, self.run.id, status, self.doing)
-        result = self.visit.workspace.runs.result(self.run.id)
+        result = self.visit.workspace.result(self.run.id)
         views = {view.id: view for view in self.views(result)}
         view = views[self.visit.choice("view", list(views))]
         switch = [tabs(self.visit, {id: view.title for id, view in views.items()})] if len(views) > 1 else []
@@ -153,7 +175,7 @@ class StudyPage(Page):
         ]
         return [
             opening,
-            *self._share_card(self.run),
+            *share_card(self.visit, self.run, result),
             *switch,
             *self.blocks(result, view),
             html.Details(methods, className="card"),
@@ -172,12 +194,15 @@ class StudyPage(Page):
         return list(view.blocks(result, self.visit.focus))
 
     def warnings(self, run: Run) -> list[str]:
-        entry, inputs = self.visit.entry, run.request.inputs
-        if entry and inputs and entry.setup.changed(label=None) != inputs[0].setup.changed(label=None):
-            return [
-                "This result is from before the data set's samples, groups or recipe were changed. Run again to "
-                "update it."
-            ]
+        for source in run.request.inputs:
+            entry = self.visit.workspace.datasets.find(source.data)
+            if entry and entry.version != source.version:
+                return [f"This result is from before {entry.name} was read again. Run again to update it."]
+            if entry and entry.setup.changed(label=None) != source.setup.changed(label=None):
+                return [
+                    f"This result is from before the samples, groups or recipe of {entry.name} were changed. Run "
+                    "again to update it."
+                ]
         return []
 
     def tools(self, run: Run, result: Result) -> list[Any]:
@@ -185,18 +210,5 @@ class StudyPage(Page):
         if result.model_file:
             tools.append(controls.link("Download model", self.visit.address(f"model/{run.id}"), "button", download=""))
         if self.visit.workspace.runs.share_key(run.id) is None:
-            tools.append(controls.button("Share", "share", run.id))
+            tools.append(controls.button("Share", "offer_to_share", run.id))
         return tools
-
-    def _share_card(self, run: Run) -> list[Any]:
-        key = self.visit.workspace.runs.share_key(run.id)
-        if key is None:
-            return []
-        address = self.visit.address(f"shared/{run.id}/{key}")
-        copy = html.Button("Copy shared link", className="button", **controls.marks(data_copy=address))
-        about = html.P(
-            "Anyone with the link can read this result's report, sample ids included, and nothing else.",
-            className="caption",
-        )
-        opens = controls.link("Open shared report", address, "button", target="_blank")
-        return [card("Shared", about, tools=[copy, opens, controls.button("Stop sharing", "unshare", run.id)])]

@@ -13,6 +13,7 @@ from microdash.studies.cohort.classes import classes_in
 from microdash.studies.cohort.samples import Cohort, cohort_of
 from microdash.studies.framework.options import options, splits_text
 from microdash.web.access import Access
+from microdash.web.controls import as_shown
 from microdash.workspace import Workspace
 from microdash.workspace.datasets import Entry
 from microdash.workspace.runs import IMPORT, Run
@@ -27,11 +28,20 @@ class Visit:
     page: str
     query: dict[str, list[str]]
     refresh_after: float | None = field(default=None, init=False)  # seconds; set by a view that is still changing
-    moved: bool = field(default=False, init=False)
+    is_arrival: bool = field(default=False, init=False)  # the whole page is drawn, and not its body alone
+    has_form: bool = field(default=False, init=False)
+    _only_in_form: set[str] = field(default_factory=set, init=False)
 
     @classmethod
     def at(cls, workspace: Workspace, access: Access, page: str, search: str) -> "Visit":
         return cls(workspace, access, page or "data", parse_qs(search.removeprefix("?"), keep_blank_values=True))
+
+    def take(self, form: Mapping[str, Any]) -> None:
+        """What the controls showed when a button was pressed. It counts for more than the address."""
+        self.has_form, self._only_in_form = True, set(form) - set(self.query)
+        for name, value in form.items():
+            items = value if isinstance(value, list) else [value]
+            self.query[name] = ["" if item is None else str(item) for item in items] or [""]
 
     def text(self, name: str, default: str = "") -> str:
         return self.query.get(name, [""])[0] or default
@@ -54,7 +64,10 @@ class Visit:
         """`base`, overlaid with what the controls have put in the URL. An emptied control means the default."""
         values = {name: value for name, value in base.items() if name in kind.model_fields}
         for option in options(kind):
-            if given := self.texts(option.name):
+            given = self.texts(option.name)
+            if given == [as_shown(option.default)]:  # which may be rounded
+                values[option.name] = option.default
+            elif given:
                 if option.several and not splits_text(kind, option.name):
                     values[option.name] = [line.strip() for text in given for line in text.splitlines() if line.strip()]
                 else:
@@ -69,10 +82,11 @@ class Visit:
 
     def become(self, **values: str) -> None:
         """Turn into a visit to another view of the page."""
-        self.query, self.run, self.moved = {name: [value] for name, value in values.items()}, None, True
+        self.query, self.run, self.is_arrival = {name: [value] for name, value in values.items()}, None, True
 
     def here(self, **changes: Value) -> str:
-        return self.address(self.page, {**self.query, **changes})
+        query = {name: value for name, value in self.query.items() if name not in self._only_in_form}
+        return self.address(self.page, {**query, **changes})
 
     def to(self, page: str, **values: Value) -> str:
         """Another view of the same data set and class column."""
@@ -89,7 +103,7 @@ class Visit:
     @cached_property
     def entry(self) -> Entry | None:
         if self.run and self.run.request.inputs and self.run.request.kind != IMPORT:
-            self.pin(data=self.run.request.inputs[0].data, label=self.run.request.spec.get("label", ""))
+            self.pin(data=self.run.request.inputs[0].data, label=self.run.request.spec.get("label") or "")
         return self.workspace.datasets.find(self.text("data"))
 
     @property

@@ -10,13 +10,17 @@ from pathlib import Path
 from typing import Any
 
 from microdash.errors import InputError
-from microdash.storage.archive import PARTIAL, replacing
+from microdash.storage.archive import PARTIAL, patiently, replacing
 
 ID_LENGTH = 20
 
 
 class NotFound(InputError):
     pass
+
+
+class Damaged(InputError):
+    """A stored file cannot be read. That affects its own data set or run, and nothing else."""
 
 
 def is_id(text: str) -> bool:
@@ -40,9 +44,11 @@ def write_json(path: Path, content: Any) -> None:
 def read_json(path: Path) -> Any:
     """None if there is no such file."""
     try:
-        return json.loads(path.read_bytes())
-    except FileNotFoundError:
+        return json.loads(patiently(path.read_bytes))
+    except (FileNotFoundError, NotADirectoryError):
         return None
+    except ValueError:
+        raise Damaged(f"The stored file {path.name} is damaged.") from None
 
 
 def _out_of_sight(folder: Path) -> Path:
@@ -56,7 +62,7 @@ def new_folder(folder: Path) -> Iterator[Path]:
     draft.mkdir()
     try:
         yield draft
-        draft.rename(folder)
+        patiently(draft.rename, folder)
     finally:
         shutil.rmtree(draft, ignore_errors=True)
 
@@ -64,4 +70,4 @@ def new_folder(folder: Path) -> Iterator[Path]:
 def remove_folder(folder: Path) -> None:
     """At one stroke: what a crash leaves is no longer seen, and the next start clears it."""
     if folder.exists():
-        shutil.rmtree(folder.rename(_out_of_sight(folder)), ignore_errors=True)
+        shutil.rmtree(patiently(folder.rename, _out_of_sight(folder)), ignore_errors=True)

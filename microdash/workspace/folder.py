@@ -1,8 +1,10 @@
 """The workspace as a whole: its format, its lock, and what spans data sets and runs."""
 
+import secrets
 import shutil
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -12,8 +14,10 @@ from microdash.dataset import Setup
 from microdash.errors import InputError
 from microdash.io import ReadOptions
 from microdash.storage.archive import FORMAT, PARTIAL
+from microdash.studies.framework.commands import without_files
+from microdash.studies.framework.result import Result
 from microdash.workspace.datasets import Datasets, Entry
-from microdash.workspace.files import read_json, write_json
+from microdash.workspace.files import Damaged, new_id, read_json, write_json
 from microdash.workspace.queue import Queue
 from microdash.workspace.runs import IMPORT, PREDICT, Input, Request, Run, Runs
 from microdash.workspace.uploads import Uploads
@@ -53,42 +57,85 @@ class Workspace:
             for run in reversed(runs):
                 if workspace.runs.is_wanted(run.id):
                     workspace.queue.push(run.request.track, run.id)
-            workspace.uploads.remove_abandoned(_uploads_of(runs))
-            yield workspace
-            workspace.queue.close()
+            if not workspace.runs.damaged():  # one of those may be the import that the files belong to
+                workspace.uploads.remove_abandoned(_uploads_of(runs))
+            with closing(workspace.queue):
+                yield workspace
         finally:
             lock.release()
 
-    def submit_import(self, matrix: Sequence[str], samples: str | None, genes: str | None, options: ReadOptions) -> str:
-        """The data set gets the id of this run."""
+    def token(self, renew: bool = False) -> str:
+        """For access to the server. It lasts until it is renewed, so that links and open tabs outlive a restart."""
+        with suppress(Damaged):
+            if not renew and (token := read_json(self.root / "token.json")):
+                return str(token)
+        write_json(self.root / "token.json", token := secrets.token_urlsafe(24))
+        return token
+
+    def submit_import(
+        self, matrix: Sequence[str], samples: str | None, genes: str | None, options: ReadOptions, into: str = ""
+    ) -> str:
+        """The data set gets the id of this run, unless it is to replace the data set `into`."""
         if not matrix:
             raise InputError("Choose a matrix file first.")
-        names = [self.uploads.source(upload).name for upload in filter(None, [*matrix, samples, genes])]
-        spec = {"matrix": matrix, "samples": samples, "genes": genes, "options": options.model_dump(), "name": names[0]}
+        spec = {"matrix": matrix, "samples": samples, "genes": genes, "options": options.model_dump()}
+        spec |= {"name": self.uploads.title(matrix)}
+        spec |= {"into": into, "attempt": new_id()} if into else {}
         return self.runs.submit(Request(kind=IMPORT, spec=spec))
 
     def submit(self, kind: str, spec: dict[str, Any], *inputs: tuple[Entry, Setup]) -> str:
-        stored = tuple(Input(data=entry.id, name=entry.name, setup=setup) for entry, setup in inputs)
-        return self.runs.submit(Request(kind=kind, spec=spec, inputs=stored))
+        return self.runs.submit(request_for(kind, spec, *inputs))
+
+    def ensure(self, kind: str, spec: dict[str, Any], *inputs: tuple[Entry, Setup]) -> str:
+        """As `submit`, but a run that exists is left as it is, even if it failed."""
+        request = request_for(kind, spec, *inputs)
+        return request.id if self.runs.find(request.id) else self.runs.submit(request)
 
     def runs_on(self, data: str) -> list[Run]:
         return [run for run in self.runs.all() if any(source.data == data for source in run.request.inputs)]
 
+    def imports_of(self, data: str) -> list[Run]:
+        """Newest first."""
+        return [run for run in self.runs.all() if run.request.kind == IMPORT and data_read_by(run) == data]
+
+    def name_of(self, source: Input) -> str:
+        """As the data set is called now."""
+        return entry.name if (entry := self.datasets.find(source.data)) else source.name
+
+    def result(self, id: str, to_share: bool = False) -> Result:
+        """Under its data sets' present names. A file may be named after a patient: sharing or renaming hides that."""
+        result, inputs = self.runs.result(id), self.runs.get(id).request.inputs
+        names = [self.name_of(source) for source in inputs]
+        data = dict(result.data)
+        data |= {key: names[place] for key, place in (("name", 0), ("called", -1)) if key in data and names}
+        own = [entry for source in inputs if (entry := self.datasets.find(source.data)) and not entry.is_example]
+        hides = any(to_share or not entry.source.startswith(entry.name) for entry in own)
+        return replace(result, data=data, command=without_files(result.command) if hides else result.command)
+
     def delete_run(self, id: str) -> None:
-        """An import takes its data set along, and the uploaded files unless another import reads them."""
-        run = self.runs.get(id)
-        if self.datasets.find(id):
-            self.delete_dataset(id)
-            return
+        """Its uploaded files go too, unless another run reads them."""
+        run = self.runs.find(id)
         self.runs.remove(id)
-        self.uploads.remove(_uploads_of([run]) - _uploads_of(self.runs.all()))
+        self.uploads.remove(_uploads_of([run] if run else []) - _uploads_of(self.runs.all()))
 
     def delete_dataset(self, id: str) -> None:
+        with suppress(Damaged):
+            self.datasets.entry(id)
         for run in self.runs_on(id):
             self.delete_run(run.id)
         self.datasets.remove(id)
-        if self.runs.find(id):
-            self.delete_run(id)
+        for run in self.imports_of(id):
+            self.delete_run(run.id)
+
+
+def request_for(kind: str, spec: dict[str, Any], *inputs: tuple[Entry, Setup]) -> Request:
+    stored = (Input(data=entry.id, name=entry.name, setup=setup, version=entry.version) for entry, setup in inputs)
+    return Request(kind=kind, spec=spec, inputs=tuple(stored))
+
+
+def data_read_by(run: Run) -> str:
+    """The id of an import's data set."""
+    return run.request.spec.get("into") or run.id
 
 
 def _uploads_of(runs: list[Run]) -> set[str]:
@@ -100,7 +147,10 @@ def _uploads_of(runs: list[Run]) -> set[str]:
 def _claim(root: Path) -> None:
     try:
         root.mkdir(mode=0o700, parents=True, exist_ok=True)
-        mark = read_json(root / _MARK)
+        try:
+            mark = read_json(root / _MARK)
+        except Damaged:
+            mark = {"format": 0}  # each stored file names its format too
         if mark is None and any(not entry.name.startswith((".", _MARK, "lost+found")) for entry in root.iterdir()):
             raise InputError(
                 f"{root} holds other files and is not a microdash workspace. Choose an empty or new folder."

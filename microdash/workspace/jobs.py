@@ -4,10 +4,11 @@ import time
 from collections.abc import Callable
 
 from microdash.dataset import Dataset
+from microdash.errors import InputError
 from microdash.io import ReadOptions, read_sources
 from microdash.studies.cohort.loading import ready
 from microdash.studies.framework.result import Result
-from microdash.workspace.folder import Workspace
+from microdash.workspace.folder import Workspace, data_read_by
 from microdash.workspace.runs import IMPORT, PREDICT, Run
 
 # Takes the share done, the seconds left as measured, and the seconds that the plan takes at least. It may raise.
@@ -16,11 +17,13 @@ Report = Callable[[float, float | None, float], None]
 
 def carry_out(workspace: Workspace, run: Run, scheduler: str | None, report: Report) -> Result:
     if run.request.kind == IMPORT:
-        return _import(workspace, run)
+        return _import(workspace, run, report)
     # The import track never needs the numerical libraries.
     from microdash.studies.framework import running
     from microdash.studies.framework.study import CHUNK_SECONDS, STUDIES, Part
 
+    if any(workspace.datasets.entry(source.data).version != source.version for source in run.request.inputs):
+        raise InputError("The data set has been read again since this was asked for. Run it again.")
     data = [workspace.datasets.open(source.data, source.setup, source.name) for source in run.request.inputs]
     if run.request.kind == PREDICT:
         return _predict(workspace, run, data[0])
@@ -49,13 +52,27 @@ def _predict(workspace: Workspace, run: Run, data: Dataset) -> Result:
     return predict(model, data, PredictSpec(**{name: run.request.spec[name] for name in PredictSpec.model_fields}))
 
 
-def _import(workspace: Workspace, run: Run) -> Result:
-    spec = run.request.spec
-    if workspace.datasets.find(run.id) is None:  # it may be there from just before a crash
-        matrix = [workspace.uploads.source(upload) for upload in spec["matrix"]]
+def _import(workspace: Workspace, run: Run, report: Report) -> Result:
+    spec, id, start = run.request.spec, data_read_by(run), time.monotonic()
+    entry = workspace.datasets.find(id)
+    # It may be there from just before a crash.
+    if entry is None or (id != run.id and entry.version != run.id):
+        matrix = [source for upload in spec["matrix"] for source in workspace.uploads.sources(upload)]
         samples, genes = (workspace.uploads.source(spec[role]) if spec[role] else None for role in ("samples", "genes"))
         options = ReadOptions(**spec["options"])
-        data = ready(read_sources(matrix, samples, genes, options), options)
-        if workspace.runs.is_wanted(run.id):
-            workspace.datasets.add(run.id, data)
+        data = read_sources(
+            matrix,
+            samples,
+            genes,
+            options,
+            lambda share: report(0.9 * share, (time.monotonic() - start) * (1 / share - 1), 0),
+        )
+        report(0.9, None, 0)
+        if (workspace.datasets.folder / id).exists():
+            workspace.datasets.replace(id, run.id, ready(data, options))
+        else:
+            workspace.datasets.add(id, ready(data, options))
+    for earlier in workspace.imports_of(id):
+        if earlier.id != run.id and not workspace.runs.is_wanted(earlier.id):
+            workspace.delete_run(earlier.id)
     return Result(IMPORT, {}, "", "", spec, "")

@@ -25,25 +25,41 @@ class _TextOnly(diskcache.Disk):
 
 
 class Queue:
-    def __init__(self, folder: Path) -> None:
-        self._cache = diskcache.Cache(folder, disk=_TextOnly, eviction_policy="none", sqlite_synchronous=0)
+    """A line of runs for each track. A run stays first until its worker is done, so a kill loses nothing."""
 
-    def push(self, track: Track, run: str) -> None:
-        self._cache.push(run, prefix=track)
+    def __init__(self, folder: Path) -> None:
+        self._cache = diskcache.Cache(
+            folder, disk=_TextOnly, eviction_policy="none", sqlite_synchronous=0, disk_min_file_size=2**30
+        )
+
+    def line(self, track: Track) -> list[str]:
+        return self.read(track) or []
 
     def head(self, track: Track) -> str | None:
-        """A run stays at the head until its worker is done with it, so a killed worker loses nothing."""
-        return self._cache.peek(prefix=track)[1]
+        return next(iter(self.line(track)), None)
+
+    def push(self, track: Track, run: str) -> None:
+        with self._cache.transact():
+            self.post(track, [*self.line(track), run])
 
     def advance(self, track: Track, to: Track | None = None) -> None:
+        """The first run leaves, perhaps for the end of a line."""
         with self._cache.transact():
-            run = self._cache.pull(prefix=track)[1]
-            self._cache.delete(f"progress {run}")
-            if to and run:
+            if line := self.line(track):
+                self.post(track, line[1:])
+                self._cache.delete(f"progress {line[0]}")
+                self.push(to, line[0]) if to else self._cache.delete(f"left {line[0]}")
+
+    def hand_over(self, track: Track, run: str, to: Track) -> None:
+        """A run that is still waiting changes lines."""
+        with self._cache.transact():
+            if run in (line := self.line(track))[1:]:
+                self.post(track, line[:1] + [other for other in line[1:] if other != run])
                 self.push(to, run)
 
-    def has_waiting(self, track: Track) -> bool:
-        return sum(key.startswith(f"{track}-") for key in self._cache) > 1
+    def seconds_left(self, run: str) -> float:
+        """As last estimated. A run that has not started may be done at once."""
+        return self.read(f"left {run}") or 0
 
     def post(self, topic: str, content: Any) -> None:
         self._cache.set(topic, json.dumps(content))

@@ -8,6 +8,7 @@ import secrets
 import shutil
 import threading
 import time
+import zipfile
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
@@ -24,6 +25,7 @@ from microdash.storage.migrations import current_request
 from microdash.studies.framework.result import Result, load_result
 from microdash.workspace.files import (
     ID_LENGTH,
+    Damaged,
     NotFound,
     ids_in,
     is_id,
@@ -44,6 +46,7 @@ class Input(Settings):
     data: str
     name: str
     setup: Setup
+    version: str = ""  # of its values
 
 
 class Request(Settings):
@@ -80,19 +83,27 @@ class Status(NamedTuple):
         return self.state in ("queued", "running")
 
 
+_DAMAGED = Status("failed", message="The stored result is damaged. Try again to make it anew.")
+
+
 class Runs:
     def __init__(self, folder: Path, queue: Queue) -> None:
         self.folder, self.queue = folder, queue
         self._submitting = threading.Lock()
-        self._request = lru_cache(10_000)(
-            lambda id: Request(**current_request(read_json(self.folder / id / "request.json")))
-        )
+        self._request = lru_cache(10_000)(self._read_request)
         self._result = lru_cache(8)(lambda id: load_result(self.folder / id / "result.npz"))
+
+    def _read_request(self, id: str, written: float) -> Request:
+        try:
+            return Request(**current_request(read_json(self.folder / id / "request.json")))
+        except (InputError, LookupError, TypeError, AttributeError):
+            raise Damaged("This run's stored request is damaged. Delete it under Runs, or run it again.") from None
 
     def submit(self, request: Request) -> str:
         id = request.id
         with self._submitting:
             if self.find(id) is None:
+                remove_folder(self.folder / id)  # if it is damaged
                 with new_folder(self.folder / id) as draft:
                     write_json(draft / "request.json", request.model_dump(mode="json"))
                 self._enqueue(id, request.track)
@@ -104,7 +115,8 @@ class Runs:
     def retry(self, id: str) -> None:
         """A run that failed or was cancelled goes on from its last chunk."""
         if self.status(id).state in ("failed", "cancelled"):
-            (self.folder / id / "ending.json").unlink(missing_ok=True)
+            for name in ("result.npz", "ending.json"):
+                (self.folder / id / name).unlink(missing_ok=True)
             self.queue.post(f"ending {id}", None)
             self._enqueue(id, self.get(id).request.track)
 
@@ -116,34 +128,41 @@ class Runs:
             raise
 
     def find(self, id: str) -> Run | None:
-        try:
-            asked = (self.folder / id / "request.json").stat().st_mtime if is_id(id) else None
-        except FileNotFoundError:
-            return None
-        return None if asked is None else Run(id, self._request(id), asked)
+        with suppress(InputError):
+            return self.get(id)
+        return None
 
     def get(self, id: str) -> Run:
-        if run := self.find(id):
-            return run
+        with suppress(FileNotFoundError, NotADirectoryError):
+            if is_id(id):
+                asked = (self.folder / id / "request.json").stat().st_mtime
+                return Run(id, self._request(id, asked), asked)
         raise NotFound("That run is not in this workspace. It may have been deleted.")
 
     def all(self) -> list[Run]:
         """Newest first."""
         return sorted(filter(None, map(self.find, ids_in(self.folder))), key=lambda run: -run.asked)
 
+    def damaged(self) -> list[str]:
+        """The ids of those whose request cannot be read."""
+        return [id for id in ids_in(self.folder) if self.find(id) is None and (self.folder / id).exists()]
+
     def status(self, id: str) -> Status:
         folder = self.folder / self.get(id).id
         if (folder / "result.npz").exists():
-            return Status("done", 1)
-        if ending := read_json(folder / "ending.json") or self.queue.read(f"ending {id}"):
-            return Status(ending["state"], message=ending["message"])
+            return Status("done", 1) if zipfile.is_zipfile(folder / "result.npz") else _DAMAGED
+        try:
+            if ending := read_json(folder / "ending.json") or self.queue.read(f"ending {id}"):
+                return Status(ending["state"], message=ending["message"])
+        except (Damaged, LookupError, TypeError):
+            return _DAMAGED
         progress = self.queue.read(f"progress {id}")
         return Status("running", *progress) if progress else Status("queued")
 
     def is_wanted(self, id: str) -> bool:
         try:
             return self.status(id).is_open
-        except NotFound:
+        except InputError:
             return False
 
     def end(self, id: str, state: State, message: str = "") -> None:
@@ -158,7 +177,11 @@ class Runs:
     def result(self, id: str) -> Result:
         if self.status(id).state != "done" or self.get(id).request.kind == IMPORT:
             raise NotFound("That run has no result.")
-        return self._result(id)
+        try:
+            return self._result(id)
+        except (InputError, LookupError, TypeError):
+            (self.folder / id / "result.npz").write_bytes(b"")  # so that it no longer counts as done
+            raise Damaged(_DAMAGED.message) from None
 
     def finish(self, id: str, result: Result) -> None:
         result.save(self.folder / id / "result.npz")
@@ -183,7 +206,8 @@ class Runs:
         shutil.rmtree(self.folder / id / "parts", ignore_errors=True)
 
     def remove(self, id: str) -> None:
-        remove_folder(self.folder / self.get(id).id)
+        if is_id(id):
+            remove_folder(self.folder / id)
         self._request.cache_clear()
         self._result.cache_clear()
 
@@ -196,7 +220,10 @@ class Runs:
         (self.folder / self.get(id).id / "share.json").unlink(missing_ok=True)
 
     def share_key(self, id: str) -> str | None:
-        return read_json(self.folder / id / "share.json") if is_id(id) else None
+        with suppress(Damaged):
+            key = read_json(self.folder / id / "share.json") if is_id(id) else None
+            return key if isinstance(key, str) and key else None
+        return None
 
     def is_shared_with(self, id: str, key: str) -> bool:
         own = self.share_key(id)

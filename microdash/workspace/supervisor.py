@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import threading
+import time
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -16,6 +17,10 @@ from microdash.workspace.queue import TRACKS, Track
 from microdash.workspace.worker import STEPPED_ASIDE
 
 MOST_DEATHS = 4
+START_SECONDS = 240  # many times what compiling takes
+_ADVICE = "Look at the server's terminal for the cause, and restart microdash. Stored work is safe."
+_KEEPS_DYING = f"The process that does the computing fails as it starts. {_ADVICE}"
+_HANGS = f"The process that does the computing has not become ready in {START_SECONDS // 60} minutes. {_ADVICE}"
 _GAVE_UP = (
     f"The worker died {MOST_DEATHS} times at the same point of this run, most likely for lack of memory. Ask for less."
 )
@@ -26,17 +31,28 @@ class Supervisor:
         self.workspace, self.scheduler = workspace, scheduler
         self.workers: dict[Track, subprocess.Popen[bytes]] = {}
         self._deaths: Counter[tuple[str, float]] = Counter()
+        self._started: dict[Track, float] = {}
+        self._false_starts: Counter[Track] = Counter()
 
     def tend(self) -> None:
         queue = self.workspace.queue
         for track in TRACKS:
             if (worker := self.workers.get(track)) and worker.poll() is not None:
-                self.workers.pop(track).communicate()
+                del self.workers[track]
+                self._false_starts[track] += not queue.read(f"ready {track}")
+                queue.post(f"ready {track}", False)
                 if worker.returncode != STEPPED_ASIDE:
                     self._blame(track)
-            # The quick track goes first and alone: it compiles the kernels, and the first page needs the other core.
-            if track not in self.workers and (track == "quick" or queue.read("warm") or queue.head(track)):
-                self.workers[track] = self._start(track)
+            waited = time.monotonic() - self._started[track] if track in self._started else 0
+            # The long track waits for the quick one, which compiles the kernels.
+            is_due = track != "long" or queue.read("ready quick") or queue.head(track)
+            if track not in self.workers and is_due and waited >= min(self._false_starts[track], 10):
+                self.workers[track], self._started[track], waited = self._start(track), time.monotonic(), 0
+            if is_ready := queue.read(f"ready {track}"):
+                self._false_starts[track] = 0
+            trouble = _KEEPS_DYING if self._false_starts[track] > 1 else _HANGS if waited > START_SECONDS else None
+            if (trouble := None if is_ready else trouble) != queue.read(f"trouble {track}"):
+                queue.post(f"trouble {track}", trouble)
 
     def _blame(self, track: Track) -> None:
         queue = self.workspace.queue
@@ -57,15 +73,16 @@ class Supervisor:
             str(self.workspace.root),
             track,
             self.scheduler or "",
+            str(os.getpid()),
         ]
         paths = [str(Path(microdash.__file__).parents[1]), os.environ.get("PYTHONPATH", "")]
         environment = os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, paths))}
-        return subprocess.Popen(command, stdin=subprocess.PIPE, env=environment, start_new_session=True)
+        return subprocess.Popen(command, stdin=subprocess.DEVNULL, env=environment, start_new_session=True)
 
     def stop(self) -> None:
         for worker in self.workers.values():
             worker.kill()
-            worker.communicate()
+            worker.wait()
 
 
 @contextmanager

@@ -7,6 +7,8 @@ import time
 from pathlib import Path
 from typing import cast
 
+import psutil
+
 from microdash.workspace.faults import explain
 from microdash.workspace.folder import Workspace
 from microdash.workspace.jobs import carry_out
@@ -14,8 +16,9 @@ from microdash.workspace.queue import Track
 
 STEPPED_ASIDE = 75  # an exit code that is nobody's fault
 _IDLE_SECONDS = 0.02
-_QUICK_SECONDS = 2  # a run with longer to go moves to the long track, once it has had this long to show it
-_HOGGING_SECONDS = 6
+_SHORT_SECONDS = 2  # a run with less to go is never interrupted
+_LONG_SECONDS = 20  # one with more moves to the long track
+_PATIENCE_SECONDS = 0.5  # of a run that waits on the quick track
 _TURN_SECONDS = 30
 _GRACE_SECONDS = 0.5  # for a cancelled run to reach the end of a chunk
 
@@ -24,7 +27,7 @@ class _Cancelled(Exception):
     pass
 
 
-class _TooLong(Exception):
+class _GivesWay(Exception):
     pass
 
 
@@ -45,12 +48,14 @@ class Worker:
         try:
             if runs.is_wanted(id):
                 self._report(0, None)
-                result = carry_out(self.workspace, runs.get(id), self.scheduler, self._report)
+                # Only long runs are worth the trip to a cluster.
+                is_long = self.track == "long" and queue.seconds_left(id) > _SHORT_SECONDS
+                result = carry_out(self.workspace, runs.get(id), self.scheduler if is_long else None, self._report)
                 self._report(1, 0)
                 runs.finish(id, result)
         except _Cancelled:
             pass
-        except _TooLong:
+        except _GivesWay:
             move_to = "long"
         except Exception as error:
             if runs.is_wanted(id):  # deleting a run pulls its folder away, which is no fault
@@ -63,61 +68,75 @@ class Worker:
 
     def _report(self, progress: float, seconds_left: float | None, at_least: float = 0) -> None:
         assert self._current
-        id, started = self._current
+        (id, started), queue = self._current, self.workspace.queue
         if not self.workspace.runs.is_wanted(id):
             raise _Cancelled
         spent = time.monotonic() - started
-        if self.track == "quick" and max(min(spent, seconds_left or 0), at_least / 2) > _QUICK_SECONDS:
-            raise _TooLong
-        # Long runs take turns, each going on from its last chunk.
-        if (
-            self.track == "long"
-            and min(spent, seconds_left or 0) > _TURN_SECONDS
-            and self.workspace.queue.has_waiting("long")
-        ):
-            raise _TooLong
-        self.workspace.queue.post(f"progress {id}", [progress, seconds_left])
+        # The first chunks also load and prepare, and are no guide to the rest.
+        left = seconds_left if seconds_left is not None and spent > 1 else max(queue.seconds_left(id), at_least / 2)
+        queue.post(f"left {id}", left)
+        if progress < 1 and self._gives_way(left, spent):
+            raise _GivesWay
+        queue.post(f"progress {id}", [progress, seconds_left])
+
+    def _gives_way(self, left: float, spent: float) -> bool:
+        """It then goes on later, from its last chunk."""
+        if self.track != "long":
+            return self.track == "quick" and left > (_SHORT_SECONDS if self.scheduler else _LONG_SECONDS)
+        queue, runs = self.workspace.queue, self.workspace.runs
+        waiting = [queue.seconds_left(id) for id in queue.line("long")[1:] if runs.is_wanted(id)]
+        # Much shorter work goes first, and the rest take turns.
+        is_due = min(spent, left) > _TURN_SECONDS
+        return left > _SHORT_SECONDS and any(is_due or other < min(left / 2, _TURN_SECONDS) for other in waiting)
 
     def watch(self) -> None:
-        """A kernel cannot be interrupted, so the process ends when a cancelled or slow run is stuck inside a chunk."""
-        cancelled_at: dict[tuple[str, float], float] = {}
+        """What cannot wait for the end of a chunk. A kernel cannot be interrupted, so a cancel may end the process."""
+        since: dict[object, float] = {}
         while True:
             time.sleep(0.1)
             with self._changing_run:
                 if (current := self._current) is None:
+                    since.clear()
                     continue
-                now = time.monotonic()
-                if self.workspace.runs.is_wanted(current[0]):
-                    if (
-                        self.track == "quick"
-                        and now - current[1] > _HOGGING_SECONDS
-                        and self.workspace.queue.has_waiting("quick")
-                    ):
-                        self.workspace.queue.advance("quick", "long")
+                now, queue = time.monotonic(), self.workspace.queue
+                if not self.workspace.runs.is_wanted(current[0]):
+                    if now - since.setdefault(current, now) > _GRACE_SECONDS:
                         os._exit(STEPPED_ASIDE)
-                elif now - cancelled_at.setdefault(current, now) > _GRACE_SECONDS:
-                    os._exit(STEPPED_ASIDE)
+                elif self.track == "quick":
+                    for id in queue.line("quick")[1:]:
+                        # The long track's own run gives way to it, unless that is short too.
+                        is_free = all(queue.seconds_left(other) > _SHORT_SECONDS for other in queue.line("long"))
+                        if now - since.setdefault(id, now) > _PATIENCE_SECONDS and is_free:
+                            queue.hand_over("quick", id, "long")
 
 
-def _end_with_the_server() -> None:
-    os.read(sys.stdin.fileno(), 1)  # the server holds the other end, and never writes
-    os._exit(0)
+def _end_with(server: int) -> None:
+    """It polls, since a blocking read of a pipe would hang the loading of libraries on Windows."""
+    try:
+        process = psutil.Process(server)
+        while process.is_running() and (os.name == "nt" or process.status() != psutil.STATUS_ZOMBIE):
+            time.sleep(0.2)
+    finally:
+        os._exit(0)
 
 
-def main(root: str, track: str, scheduler: str) -> None:
-    threading.Thread(target=_end_with_the_server, daemon=True).start()
+def main(root: str, track: str, scheduler: str, server: str) -> None:
+    threading.Thread(target=_end_with, args=[int(server)], daemon=True).start()
     if hasattr(os, "nice"):
         os.nice(15 if track == "long" else 7)  # pages come first, and then quick runs
-    # Only long runs are worth the trip to a cluster.
-    worker = Worker(Workspace(Path(root)), cast(Track, track), scheduler if track == "long" else None)
-    if track == "quick":
+    workspace = Workspace(Path(root))
+    worker = Worker(workspace, cast(Track, track), scheduler or None)
+    if track == "import":
+        from microdash.io import reader  # noqa: F401 (loaded before it is needed)
+    else:
         from microdash.studies.framework.warm_up import warm_up
 
         warm_up()
-        worker.workspace.queue.post("warm", True)
+    workspace.queue.post(f"ready {track}", True)
     threading.Thread(target=worker.watch, daemon=True).start()
     while True:
         if not worker.take_next():
+            workspace.datasets.let_go()
             time.sleep(_IDLE_SECONDS)
 
 

@@ -30,7 +30,9 @@ class Person:
     def __init__(self, browser, url, width=1440):
         self.url, self.complaints = url, []
         self.context = browser.new_context(
-            viewport={"width": width, "height": 900}, permissions=["clipboard-read", "clipboard-write"]
+            ignore_https_errors=True,
+            viewport={"width": width, "height": 900},
+            permissions=["clipboard-read", "clipboard-write"],
         )
         self.page = page = self.context.new_page()
         page.set_default_timeout(90_000)
@@ -85,6 +87,19 @@ class Person:
         with self._changing_the_address():
             chooser.value.set_files(path)
         self.page.locator(f"[data-upload={role}].filled").wait_for()
+        return self.settle()
+
+    def drop_folder(self, path):
+        box = self.page.locator("[data-upload=matrix]").bounding_box()
+        dragged = {
+            "x": box["x"] + 20,
+            "y": box["y"] + 40,
+            "data": {"items": [], "files": [str(path)], "dragOperationsMask": 1},
+        }
+        browser = self.context.new_cdp_session(self.page)
+        for step in ("dragEnter", "dragOver", "drop"):
+            browser.send("Input.dispatchDragEvent", {"type": step, **dragged})
+        self.page.locator("[data-upload=matrix].filled").wait_for()
         return self.settle()
 
     def upload(self, matrix, sheet=None, genes=None):

@@ -30,7 +30,7 @@ def survive(kills, seed=0):
     rng, imports, runs, tally = random.Random(seed), set(), {}, Counter()
     with tempfile.TemporaryDirectory() as scratch, Server(Path(scratch) / "workspace") as server:
         files = write(made_up((30, 30), 3000), Path(scratch))
-        client = Client(server.url)
+        client = Client(server.link)
         client.wait(first := client.start_import(*files))
         client.wait(client.run("compare", data=run_id(first), splits=2))
 
@@ -38,7 +38,7 @@ def survive(kills, seed=0):
             # Only what the server has acknowledged counts as stored.
             with suppress(requests.RequestException):
                 while not stop.wait(0.2):
-                    imports.add(Client(server.url).start_import(*files))
+                    imports.add(Client(server.link).start_import(*files))
 
         for turn in range(kills):
             page, study, settings = _STUDIES[turn % len(_STUDIES)]

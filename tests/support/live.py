@@ -1,22 +1,19 @@
 """A real server on loopback, and a client that speaks to it as the browser does."""
 
 import json
+import os
 import re
+import socket
 import subprocess
 import sys
 import time
+from pathlib import Path
 from urllib.parse import parse_qs, urlencode, urlsplit
 
 import psutil
 import requests
 
-_DRAWN = [
-    ("context", "children"),
-    ("pages", "children"),
-    ("panel", "children"),
-    ("body", "children"),
-    ("arrival", "data"),
-]
+_NO_BROWSER = {"BROWSER": f"{Path(sys.executable).as_posix()} -c pass %s"}
 
 
 def wait_for(condition, seconds=120):
@@ -28,13 +25,20 @@ def wait_for(condition, seconds=120):
     return found
 
 
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
 class Server:
     def __init__(self, workspace, *flags, env=None):
         self.workspace, self.flags, self.env, self.port = workspace, flags, env, 0
 
     def start(self):
         command = [sys.executable, "-m", "microdash", "serve", f"--workspace={self.workspace}", f"--port={self.port}"]
-        self.process = subprocess.Popen([*command, *self.flags], stdout=subprocess.PIPE, text=True, env=self.env)
+        self.process = subprocess.Popen(
+            [*command, *self.flags], stdout=subprocess.PIPE, text=True, env=(self.env or dict(os.environ)) | _NO_BROWSER
+        )
         self.link = self.process.stdout.readline().split()[-1]
         self.url, self.port = self.link.partition("?")[0], urlsplit(self.link).port
         return self
@@ -63,33 +67,35 @@ class Server:
 class Client:
     """`http` is a requests session, or Flask's test client."""
 
-    def __init__(self, url="/", http=None):
-        self.url, self.http = url, http or requests.Session()
+    def __init__(self, link="/", http=None):
+        (self.url, _, token), self.http = link.partition("?token="), http or requests.Session()
+        if token:
+            self.http.headers["Authorization"] = f"Bearer {token}"
 
-    def _call(self, store, outputs, address, **content):
+    def _call(self, route, address, **content):
         parts = urlsplit(address)
-        value = {"page": parts.path.rsplit("/")[-1], "search": parts.query, "turn": 1, **content}
-        targets = [{"id": id, "property": name} for id, name in outputs]
-        names = [".".join(output) for output in outputs]
-        request = {
-            "output": f"..{'...'.join(names)}.." if len(names) > 1 else names[0],
-            "outputs": targets if len(names) > 1 else targets[0],
-            "inputs": [{"id": store, "property": "data", "value": value}],
-            "changedPropIds": [f"{store}.data"],
-        }
-        response = self.http.post(f"{self.url}_dash-update-component", json=request)
+        asked = {"page": parts.path.rsplit("/")[-1], "search": parts.query, **content}
+        response = self.http.post(self.url + route, json=asked)
         assert response.status_code == 200, response.text
-        return json.loads(response.text)["response"]
+        return json.loads(response.text)
 
-    def draw(self, address):
-        return self._call("address", _DRAWN, address, scope="page")
+    def draw(self, address, scope="page"):
+        return self._call("draw", address, scope=scope)
 
-    def text(self, address):
+    def text(self, address, scope="page"):
         """The body's components, as JSON."""
-        return json.dumps(self.draw(address)["body"], ensure_ascii=False)
+        return json.dumps(self.draw(address, scope)["parts"]["body"], ensure_ascii=False)
 
-    def act(self, address, name, target=""):
-        return self._call("action", [("outcome", "data")], address, name=name, target=target)["outcome"]["data"]
+    def form(self, address):
+        """What the controls show on arrival."""
+        return dict(controls_in(list(self.draw(address)["parts"].values())))
+
+    def act(self, address, name, target="", form=None):
+        return self._call("act", address, name=name, target=target, form=self.form(address) if form is None else form)
+
+    def save(self, address, parameter, value, form=None):
+        form = form or self.form(address)
+        return self.act(address, "save", json.dumps([parameter, value, form[parameter]]), form)
 
     def run(self, page, **settings):
         """The address of the run."""
@@ -115,8 +121,19 @@ class Client:
         return int(found[1]) if found else None
 
     def wait(self, address, seconds=120):
-        wait_for(lambda: not self.draw(address)["arrival"]["data"]["refresh"], seconds)
+        wait_for(lambda: not self.draw(address)["refresh"], seconds)
         return self.text(address)
+
+
+def controls_in(part):
+    if isinstance(part, list):
+        for child in part:
+            yield from controls_in(child)
+    elif isinstance(part, dict):
+        id = part["props"].get("id")
+        if isinstance(id, dict) and "parameter" in id:
+            yield id["parameter"], part["props"].get("value")
+        yield from controls_in(part["props"].get("children"))
 
 
 def run_id(address):

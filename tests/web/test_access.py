@@ -1,11 +1,19 @@
+import json
+import os
 import re
+import socket
+import subprocess
+import sys
 
 import pytest
+import requests
 
 import microdash as md
 from microdash.web.access import Access
+from microdash.web.peers import is_own_account
+from microdash.workspace import Workspace
 from tests.support.dashboard import Dashboard
-from tests.support.live import run_id
+from tests.support.live import Server, run_id
 
 PUBLIC = "https://lab.example/tools/microdash/"
 
@@ -75,12 +83,12 @@ def test_the_token_moves_from_the_link_into_a_cookie(workspace):
     ],
 )
 def test_on_loopback_only_this_computers_own_pages_are_served(dashboard, headers, status):
-    assert dashboard.app.test_client().get("/", headers=headers).status_code == status
+    assert dashboard.http.get("/", headers=headers).status_code == status
 
 
 @pytest.mark.parametrize("host", ["0.0.0.0", "::", "", "lab.example"])
 def test_any_other_address_needs_the_token(host):
-    assert Access(host).needs_token
+    assert not Access(host, can_tell_accounts=True).admits_owner
 
 
 def test_a_public_url_must_be_one():
@@ -113,3 +121,41 @@ def test_an_upload_past_the_limit_is_refused_unread(dashboard):
     response = dashboard.http.put("/upload?name=a.csv", environ_overrides={"CONTENT_LENGTH": str(3 * 2**30)})
     assert response.status_code == 413
     assert not any((dashboard.workspace.root / "uploads").iterdir())
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux says who is connecting")
+def test_a_connection_is_the_owners_only_if_the_owners_account_made_it(monkeypatch):
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        with socket.create_connection(server.getsockname()) as client:
+            ends = *client.getsockname(), server.getsockname()[1]
+            assert is_own_account(*ends)
+            with monkeypatch.context() as patch:
+                patch.setattr(os, "getuid", lambda: os.geteuid() + 1)
+                assert not is_own_account(*ends)
+        assert not is_own_account(*ends)
+
+
+@pytest.mark.skipif(sys.platform != "linux" or os.getuid() != 0, reason="only root can act as another account")
+def test_another_account_on_this_computer_needs_the_token(tmp_path):
+    def status(port, path):
+        ask = (
+            f"exec 3<>/dev/tcp/127.0.0.1/{port}; printf 'GET {path} HTTP/1.0\\r\\nHost: localhost\\r\\n\\r\\n' >&3; "
+            "head -1 <&3"
+        )
+        return subprocess.run(["bash", "-c", ask], user=65534, cwd="/", capture_output=True, text=True).stdout.split()[
+            1
+        ]
+
+    with Server(tmp_path) as server:
+        token = json.loads((tmp_path / "token.json").read_text())
+        assert requests.get(server.url).status_code == 200
+        assert (status(server.port, "/"), status(server.port, f"/?token={token}")) == ("401", "302")
+
+
+def test_where_accounts_cannot_be_told_apart_everyone_needs_the_token(dashboard):
+    assert dashboard.app.test_client().get("/").status_code == 401
+
+
+def test_the_token_lasts_until_it_is_renewed(workspace):
+    first = workspace.token()
+    assert first == Workspace(workspace.root).token() != workspace.token(renew=True) == workspace.token()

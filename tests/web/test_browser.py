@@ -1,39 +1,6 @@
-import socket
-
-import pytest
 from playwright.sync_api import expect
 
-from tests.support.chromium import Person, chromium
-from tests.support.live import Server
 from tests.support.synthetic import cohort, dataset, made_up, write
-
-expect.set_options(timeout=30_000)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as launched:
-        yield launched
-
-
-@pytest.fixture(scope="module")
-def server(tmp_path_factory):
-    with Server(tmp_path_factory.mktemp("served")) as running:
-        yield running
-
-
-@pytest.fixture
-def person(browser, server):
-    people = []
-
-    def arrive(url=None):
-        people.append(Person(browser, url or server.url))
-        return people[-1]
-
-    yield arrive
-    for someone in people:
-        someone.context.close()
-    assert [complaint for someone in people for complaint in someone.complaints] == []
 
 
 def test_upload_run_and_open_the_result_elsewhere_after_a_restart(person, server, tmp_path):
@@ -169,26 +136,8 @@ def test_rename_group_predict_and_delete(person, tmp_path):
     assert "wrong for 0 of 6" in someone.answer
     assert someone.download("link", "Download model").startswith(b"PK")
     someone.follow("Data").follow("Delete")
-    assert "Validation: matrix, by class, in March biopsies" in someone.body
-    assert "Validation: matrix" not in someone.press("Delete for good").follow("Runs").body
-
-
-def test_under_a_prefix_with_a_token_and_a_shared_link(person, tmp_path):
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
-    with Server(tmp_path / "workspace", f"--port={port}", f"--public-url=http://127.0.0.1:{port}/lab/") as server:
-        owner = person(server.url).open(server.link).upload(*write(made_up(), tmp_path))
-        owner.follow("Compare classifiers").press("Run").press("Share").press("Copy shared link")
-        expect(owner.page.get_by_role("status")).to_contain_text("Link copied")
-        assert "token" not in owner.page.url
-        assert b"Diagonal LDA" in owner.download("link", "as CSV")
-        link, guest = owner.page.evaluate("navigator.clipboard.readText()"), person(server.url)
-        guest.page.goto(link)
-        expect(guest.page.locator(".boxlayer path.box")).to_have_count(10)
-        assert guest.context.request.get(owner.page.url).status == 401
-        owner.press("Stop sharing")
-        assert guest.context.request.get(link).status == 404
+    assert "by class, in March biopsies" in someone.body
+    assert "in March biopsies" not in someone.press("Delete for good").follow("Runs").body
 
 
 def test_two_cohorts_go_from_upload_to_a_shared_validation(person, tmp_path):
@@ -208,7 +157,11 @@ def test_two_cohorts_go_from_upload_to_a_shared_validation(person, tmp_path):
     assert someone.follow("Genes").follow("Predict").answer == answer
     guest = person()
     guest.page.goto(
-        guest.url + someone.press("Share").page.get_by_role("link", name="Open shared").get_attribute("href")[1:]
+        guest.url
+        + someone.press("Share")
+        .press("Make the link")
+        .page.get_by_role("link", name="Open shared")
+        .get_attribute("href")[1:]
     )
     assert guest.answer == answer
     expect(guest.page.get_by_role("heading", name="Validation: array, by class, in sequencing")).to_be_visible()

@@ -25,10 +25,10 @@ from tests.support.synthetic import dataset, made_up
 
 MARKUP = '=<a href="x">Bad</a></script>'
 VIEWS = {
-    "data": ["", "overview", "classes", "recipe"],
+    "data": ["", "overview", "quality", "classes", "recipe"],
     "correlations": ["heatmaps", "components"],
     "genes": ["ranking", "heatmap", "errors"],
-    "compare": ["errors", "survival", "classes", "differences", "tuning"],
+    "compare": ["errors", "consistency", "classes", "differences", "tuning"],
     "samples": ["votes", "map", "threshold"],
     "signature": ["performance", "panel", "rule"],
     "simulations": ["stability", "peaking", "learning", "deviation", "discrete"],
@@ -56,6 +56,7 @@ def lab(request, tmp_path_factory):
         dashboard.finished("signature", data=id, splits=10, max_genes=5, covariates=f"batch {MARKUP}")
         for page in ("estimators", "predict"):
             dashboard.finished(page, data=id)
+        dashboard.draw(f"data?view=quality&data={id}")
         for view in VIEWS["simulations"]:
             dashboard.finished("simulations", view=view, replicates=10)
         yield dashboard, id
@@ -67,7 +68,10 @@ def test_every_view_draws_valid_figures_with_plain_names_and_downloads_its_table
     search = urlencode({"data": data, "view": view, "sample": f"{MARKUP}s1"})
     assert "cannot be shown" not in dashboard.text(f"{page}?{search}")
     visit = Visit.at(dashboard.workspace, Access(), page, search)
-    for block in PAGES[page].open(visit).body():
+    visit.is_arrival = True
+    blocks = PAGES[page].open(visit).body()
+    search = visit.here().partition("?")[2]
+    for block in blocks:
         if isinstance(block, Plot):
             go.Figure(
                 {
@@ -97,7 +101,7 @@ def test_reports_hold_no_markup_from_files(lab):
             assert shlex.split(dashboard.workspace.runs.result(run.id).command)[0] == "microdash"
 
 
-PARAMETERS = ["data", "label", "run", "view", "genes", "selection", "rank", "find", "sample", "method", "set", "strips"]
+PARAMETERS = ["data", "label", "run", "view", "genes", "selection", "gene", "find", "sample", "method", "set", "strips"]
 PARAMETERS += [
     "order",
     "colour",
@@ -149,7 +153,7 @@ def test_a_failed_run_and_bad_settings_name_their_cause(dashboard):
     huge = f"compare?data=nci60&splits=100000&genes={','.join(map(str, range(1, 3000)))}"
     assert "GB of memory" in dashboard.act(huge, "run")["problem"]
     address = dashboard.run("compare", data="lymphoma", classifiers="golub")
-    assert "Waiting for its turn" in dashboard.text(address) or "compiling" in dashboard.text(address)
+    assert "Starting." in dashboard.text(address) or "compiling" in dashboard.text(address)
     dashboard.work()
     assert "takes two classes" in dashboard.text(address)
 
@@ -158,7 +162,8 @@ def test_a_small_class_is_named_before_the_run_and_can_be_merged(dashboard, tmp_
     data = dashboard.add(made_up((8, 8, 2)), tmp_path)
     for page in ("compare?", "data?view=overview&"):
         assert "Too few samples to resample in 'C'" in dashboard.text(f"{page}data={data}")
-    dashboard.act(f"data?data={data}&view=classes&class2=into:B&exclude=s0", "save_classes")
+    dashboard.save(f"data?data={data}&view=classes", "class:C", "into:B")
+    dashboard.save(f"data?data={data}&view=classes", "exclude", ["s0"])
     result = dashboard.workspace.runs.result(run_id(dashboard.finished("compare", data=data, splits=2)))
     assert result.data["classes"] == {"A": 7, "B": 10}
 

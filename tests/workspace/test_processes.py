@@ -33,7 +33,7 @@ def test_kills_lose_nothing():
 
 
 def test_a_long_search_holds_up_nothing_and_can_be_cancelled(server, tmp_path):
-    client = Client(server.url)
+    client = Client(server.link)
     search = client.run("pairs", **LONG)
     assert "did best" in client.wait(client.run("compare", data="breast", splits=5))
     assert "30 samples" in client.wait(client.start_import(*write(made_up(), tmp_path)))
@@ -52,6 +52,7 @@ def test_a_run_that_keeps_killing_its_worker_fails_and_the_queue_moves_on(dashbo
     poison, healthy = (dashboard.run("compare", data="breast", splits=splits) for splits in (5, 6))
 
     def start_and_die(track):
+        workspace.queue.post(f"ready {track}", True)
         workspace.queue.post(f"progress {run_id(poison)}", [0.5, None])
         return Mock(poll=lambda: -9, returncode=-9)
 
@@ -94,7 +95,7 @@ def test_no_process_is_left_behind(how, tmp_path):
     usual = signal.signal(signal.SIGINT, signal.default_int_handler)
     with Server(tmp_path) as server:
         signal.signal(signal.SIGINT, usual)
-        client = Client(server.url)
+        client = Client(server.link)
         search = client.run("pairs", **LONG)
         wait_for(lambda: client.progress(search) is not None)
         workers = list(server.workers().values())
@@ -153,16 +154,6 @@ def test_a_cluster_gives_the_same_tables_though_a_worker_is_killed(cluster, kind
     assert len(seen) == len(study.chunks) >= {"train": 1, "validate": 1, "genes": 0, "quality": 0}.get(kind, 3)
     for name in set(local) - {"timing"}:
         pd.testing.assert_frame_equal(remote[name], local[name], check_exact=True)
-
-
-def test_the_server_sends_long_runs_to_the_cluster(cluster, tmp_path):
-    before = cluster.scheduler.n_tasks
-    with Server(tmp_path, f"--scheduler={cluster.scheduler_address}") as server:
-        client = Client(server.url)
-        search = client.run("pairs", **LONG | {"candidates": 1000})
-        wait_for(lambda: cluster.scheduler.n_tasks > before + 100)
-        client.act(search, "cancel", run_id(search))
-        wait_for(lambda: not cluster.scheduler.tasks)
 
 
 def test_a_scheduler_that_does_not_answer_gets_a_message():

@@ -3,6 +3,7 @@ import json
 import os
 import pickle
 import sqlite3
+from contextlib import closing
 
 import numpy as np
 import pandas as pd
@@ -13,11 +14,15 @@ from microdash.studies.compare.study import Compare
 from microdash.workspace import Workspace
 from microdash.workspace.jobs import carry_out
 from tests.support.live import run_id
-from tests.support.synthetic import made_up, write
+from tests.support.synthetic import made_up
 
 
 def contents(folder):
-    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file() and "queue" not in path.parts}
+    return {
+        path: path.read_bytes()
+        for path in folder.rglob("*")
+        if path.is_file() and "queue" not in path.parts and path.suffix != ".lock"
+    }
 
 
 def test_a_newer_workspace_is_refused_untouched(tmp_path):
@@ -36,14 +41,14 @@ def test_a_folder_of_other_files_is_not_taken_over(tmp_path):
 
 
 def test_it_is_private_and_has_one_server(workspace):
-    assert workspace.root.stat().st_mode & 0o777 == 0o700
+    assert os.name == "nt" or workspace.root.stat().st_mode & 0o777 == 0o700
     with pytest.raises(md.InputError, match="Another microdash"), Workspace.serving(workspace.root):
         pass
 
 
 def test_the_queue_never_unpickles(workspace):
     workspace.queue.push("quick", "a")
-    with sqlite3.connect(workspace.root / "queue" / "cache.db") as database:
+    with closing(sqlite3.connect(workspace.root / "queue" / "cache.db")) as database, database:
         database.execute("UPDATE Cache SET mode = 4, value = ?", [pickle.dumps("a")])
     with pytest.raises(ValueError, match="never writes"):
         workspace.queue.head("quick")
@@ -102,7 +107,7 @@ def test_a_full_disk_gives_a_message_and_damages_nothing(dashboard, tmp_path, mo
         patch.setattr(os, "fsync", full)
         assert dashboard.http.put("/upload?name=a.csv", data=b"x").status_code == 507
         assert "is full" in dashboard.act(f"compare?data={data}&splits=4", "run")["problem"]
-        assert "is full" in dashboard.act("data?name=other", "rename", data)["problem"]
+        assert "is full" in dashboard.act("data", "rename", data, {"name": "other"})["problem"]
         dashboard.work()
         assert "is full" in dashboard.text(waiting)
         assert "did best" in dashboard.text(done)
@@ -120,15 +125,3 @@ def test_deleting_a_data_set_takes_its_results_and_files_and_nothing_else(dashbo
     assert "Comparison: matrix, by class" in dashboard.text(f"data?delete={data}")
     dashboard.act("data", "delete", data)
     assert contents(dashboard.workspace.root) == before
-
-
-def test_reading_again_replaces_only_a_data_set_that_nobody_has_worked_on(dashboard, tmp_path):
-    first = run_id(dashboard.start_import(*write(made_up(), tmp_path, genes_in_rows=False)))
-    dashboard.work()
-    second = run_id(dashboard.act(f"data?data={first}&view=overview&set_aside=g0", "read_again")["go"])
-    dashboard.work()
-    dashboard.finished("compare", data=second, splits=2)
-    third = run_id(dashboard.act(f"data?data={second}&view=overview&set_aside=g0%0Ag1", "read_again")["go"])
-    dashboard.work()
-    own = {entry.id: entry.shape for entry in dashboard.workspace.datasets.entries() if not entry.is_example}
-    assert own == {second: (30, 199), third: (30, 198)}

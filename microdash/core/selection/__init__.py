@@ -32,6 +32,11 @@ class Criterion:
         """As `choose`, with the lowest score for which any of them was picked."""
         return in_turns(self.scores(moments), count)
 
+    def score_of_picks(self, moments: Moments, order: np.ndarray) -> np.ndarray:
+        """For genes in the order of `choose`, each one's score in the ranking whose turn picked it."""
+        scores = np.array(self.scores(moments))
+        return scores[np.arange(len(order)) % len(scores), order]
+
 
 def in_turns(scores: list[np.ndarray], count: int) -> tuple[np.ndarray, float]:
     rankings = [best_first(own, count) for own in scores]

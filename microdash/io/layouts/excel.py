@@ -40,7 +40,9 @@ def worksheets(content: bytes) -> dict[str, list[Row]]:
             sheets = {
                 sheet.name: _rows(sheet.to_python(skip_empty_area=False, preserve_errors=True)) for sheet in loaded
             }
-    except (CalamineError, zipfile.BadZipFile, RuntimeError):
+    except InputError:
+        raise
+    except (CalamineError, zipfile.BadZipFile, RuntimeError, ValueError):
         raise InputError(
             "It cannot be opened as a workbook or an archive. It may be cut off, or protected by a password."
         ) from None

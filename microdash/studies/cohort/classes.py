@@ -5,7 +5,7 @@ from collections import Counter
 import numpy as np
 
 from microdash.dataset import Dataset
-from microdash.errors import InputError, counted, listing
+from microdash.errors import InputError, NoClassesError, counted, listing
 from microdash.labels import find_label, positive_class, spellings
 from microdash.studies.cohort.columns import class_columns
 
@@ -17,11 +17,19 @@ def class_column(data: Dataset, label: str | None) -> str:
         return label
     if likely := class_columns(data):
         raise InputError(f"Name the class column: one of {listing(likely)}.")
-    raise InputError("No annotation column holds classes. Add a sample sheet with a column of ids and one of classes.")
+    raise NoClassesError(
+        "No annotation column holds classes. Add a sample sheet with a column of ids and one of classes."
+    )
 
 
 def labelled_rows(data: Dataset, label: str) -> np.ndarray:
     return np.flatnonzero((data.column(label) != "") & ~data.samples.index.isin(data.setup.exclude))
+
+
+def class_sizes(data: Dataset) -> dict[str, int]:
+    """In its own class column, without the excluded samples."""
+    label = data.setup.label
+    return dict(Counter(sorted(data.column(label)[labelled_rows(data, label)]))) if label else {}
 
 
 def classes_in(data: Dataset, label: str) -> list[str]:

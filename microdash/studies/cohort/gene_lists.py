@@ -1,5 +1,6 @@
 """Was a list of genes, in effect, chosen on these very samples? Then resampling must repeat that choice."""
 
+from collections.abc import Iterable
 from functools import partial
 from math import ceil
 
@@ -36,3 +37,14 @@ def _ranks(cohort: Cohort) -> np.ndarray:
     moments = LearningSet.of(cohort.values, everyone, cohort.y, everyone).wide_moments()
     ways = ["bss", "snr" if len(cohort.classes) == 2 else "ovr"]
     return np.array([np.argsort(CRITERIA[way].choose(moments, len(cohort.gene_ids))) + 1 for way in ways])
+
+
+def as_ids(gene_list: tuple[str, ...], known: Iterable[str]) -> tuple[str, ...]:
+    """A typed list was split at commas and not at spaces. The known ids say where that was wrong."""
+    ids, pieces, found = set(known) if gene_list else set(), list(gene_list), []
+    while pieces:
+        joined = ((count, mark.join(pieces[:count])) for count in range(1, 6) for mark in (",", ", ", ";", "; "))
+        count, gene = next((own for own in joined if own[1] in ids), (1, pieces[0]))
+        found += gene.split() if gene not in ids and ids.intersection(gene.split()) else [gene]
+        del pieces[:count]
+    return tuple(dict.fromkeys(found))

@@ -17,7 +17,7 @@ from microdash.core.quality import flaws, likeness, measures_of
 from microdash.core.selection import CRITERIA
 from microdash.core.similarity import most_correlated
 from microdash.dataset import Dataset
-from microdash.errors import InputError, SmallClassError, counted, listing
+from microdash.errors import InputError, SmallClassError, counted, listing, of_class
 from microdash.limits import MAX_CLASSES, MIN_CLASS_SIZE
 from microdash.studies.cohort.classes import class_column, label_notes, labelled_rows
 from microdash.studies.cohort.columns import batch_columns, patient_column
@@ -199,14 +199,15 @@ class Cohort:
             "genes": len(self.gene_ids),
             "values": self.values_phrase(),
             "setup": self.setup.changed(
-                recipe=self.setup.recipe if self.prepare.on_references else self.preparation.recipe
+                batches=self.batches,
+                recipe=self.setup.recipe if self.prepare.on_references else self.preparation.recipe,
             ).model_dump(mode="json", exclude_defaults=True),
             "arguments": list(self.arguments),
         }
 
     def description(self) -> str:
         """The opening of a methods paragraph."""
-        classes = ", ".join(f"{size} {name}" for name, size in zip(self.classes, self.sizes, strict=True))
+        classes = ", ".join(of_class(size, name) for name, size in zip(self.classes, self.sizes, strict=True))
         text = (
             f"The data were {len(self.y)} samples ({self.label}: {classes}) and "
             f"{counted(len(self._as_read['gene']), 'gene')}."

@@ -3,13 +3,13 @@
 import inspect
 import re
 import textwrap
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
-from typing import Any, Literal, TypeVar, get_args, get_origin
+from typing import Any, TypeVar, get_origin
 
 from pydantic import WrapValidator
 
-from microdash.settings import Settings
+from microdash.settings import Settings, parts_of
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -71,7 +71,8 @@ class Option:
 
     def explanation(self) -> str:
         """What it means, its choices and its default, for `--help` and `help()`."""
-        text = self.help if self.help.lower().startswith(self.title.lower()) else f"{self.title}. {self.help}".strip()
+        repeats = self.title.lower() == self.name.replace("_", " ") or self.help.lower().startswith(self.title.lower())
+        text = self.help if repeats and self.help else f"{self.title}. {self.help}".strip()
         if self.choices:
             text += f" {'Any' if self.several else 'One'} of: {', '.join(choice.value for choice in self.choices)}."
         if self.default not in (None, ()):
@@ -83,7 +84,7 @@ class Option:
 def options(settings: type[Settings]) -> list[Option]:
     described = []
     for name, field in settings.model_fields.items():
-        parts = list(_parts(field.annotation))
+        parts = list(parts_of(field.annotation))
         listed = next((mark.list() for mark in field.metadata if isinstance(mark, Choices)), [])
         if not listed and not {int, float, str} & set(parts):
             listed = [Choice(part, part.replace("_", " ")) for part in parts if isinstance(part, str)]
@@ -104,17 +105,6 @@ def options(settings: type[Settings]) -> list[Option]:
     return described
 
 
-def _parts(annotation: Any) -> Iterator[Any]:
-    """The plain types and literal values inside an annotation."""
-    if get_origin(annotation) is Literal:
-        yield from get_args(annotation)
-    elif get_args(annotation):
-        for argument in get_args(annotation):
-            yield from _parts(argument)
-    elif isinstance(annotation, type):
-        yield annotation
-
-
 def as_arguments(settings: Settings) -> list[str]:
     """Command-line flags for the values that differ from the defaults."""
     arguments = []
@@ -126,6 +116,8 @@ def as_arguments(settings: Settings) -> list[str]:
         items = [str(item) for item in value] if isinstance(value, tuple) else [str(value)]
         if splits_text(type(settings), name) and not any(re.search("[,;]", item) for item in items):
             items = [",".join(items)]
+        elif splits_text(type(settings), name) and len(items) == 1:
+            items *= 2  # a flag that is given once is split at its commas
         arguments += [f"{flag}={item}" for item in items]
     return arguments
 

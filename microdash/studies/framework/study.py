@@ -1,7 +1,5 @@
 """What every study is: a list of independent chunks, and a way to finish from their parts."""
 
-import json
-import shlex
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
@@ -20,9 +18,10 @@ from microdash.errors import counted
 from microdash.limits import MAX_CLASSES
 from microdash.studies.cohort.batches import Confounding, confounding_in
 from microdash.studies.cohort.classes import class_column, classes_in
-from microdash.studies.cohort.gene_lists import own_top_genes
+from microdash.studies.cohort.gene_lists import as_ids, own_top_genes
 from microdash.studies.cohort.pipelines import pipeline_for
 from microdash.studies.cohort.samples import Cohort, cohort_of
+from microdash.studies.framework.commands import command_line, setup_arguments
 from microdash.studies.framework.options import as_arguments
 from microdash.studies.framework.resources import check_memory, split_seconds
 from microdash.studies.framework.result import Result
@@ -81,6 +80,7 @@ class Study(Generic[S]):
 
     def genes_to_test(self, cohort: Cohort, genes: int, gene_list: tuple[str, ...]) -> tuple[int, tuple[str, ...]]:
         """A number of genes and a list: as given, unless the list would flatter these samples."""
+        gene_list = as_ids(gene_list, cohort.gene_ids)
         is_checked = gene_list and self.checks_gene_list()
         if is_checked and (reason := cohort.remembered(gene_list, partial(own_top_genes, cohort, gene_list))):
             self.repeats_list = True
@@ -119,14 +119,14 @@ class Study(Generic[S]):
         return self.cohort_used.facts() if self.cohort_used else {}
 
     def data_arguments(self, facts: dict[str, Any]) -> list[str]:
-        return [*(facts["arguments"] or ["MATRIX"]), f"--setup={json.dumps(facts['setup'], ensure_ascii=False)}"]
+        return [*(facts["arguments"] or ["MATRIX"]), *setup_arguments(facts["setup"] | {"label": facts["label"]})]
 
     def _command(self, spec: Spec, facts: dict[str, Any]) -> str:
         if spec.holds_objects():
             given = [f"{name}={getattr(spec, name)!r}" for name in spec.model_dump(exclude_defaults=True)]
             return f"md.{self.id}(data, {', '.join(given)})"
         source = self.data_arguments(facts) if facts else []
-        return shlex.join(["microdash", *self.command, self.id, *source, *as_arguments(spec)])
+        return command_line(["microdash", *self.command, self.id, *source, *as_arguments(spec)])
 
 
 class DataStudy(Study[D]):

@@ -129,6 +129,12 @@ def load_model(source: str | Path | bytes) -> Model:
         io.BytesIO(source) if isinstance(source, bytes) else existing(source, "model"), "model"
     )
     try:
-        return unpacked(facts, arrays)
-    except (KeyError, TypeError):
+        model = unpacked(facts, arrays)
+        fitted = model.pipeline  # whose parts must fit together
+        with np.errstate(all="ignore"):
+            fitted.rule.scores(
+                fitted.inputs(model.preparation.finished(np.asfortranarray(model.familiarity.means)), start=1)
+            )
+        return model
+    except (LookupError, TypeError, ValueError, AttributeError):
         raise InputError("This model is damaged, or uses a classifier that this microdash lacks.") from None

@@ -1,6 +1,5 @@
 """What does a frozen model call new samples? Each is prepared and called on its own."""
 
-import shlex
 from collections import Counter
 from typing import NamedTuple
 
@@ -11,7 +10,8 @@ from pydantic import Field
 from microdash.core.familiarity import FALSE_ALARMS
 from microdash.core.pipeline import Values
 from microdash.dataset import Dataset
-from microdash.errors import InputError, counted, listing
+from microdash.errors import InputError, counted, listing, of_class
+from microdash.studies.framework.commands import command_line
 from microdash.studies.framework.options import as_arguments
 from microdash.studies.framework.result import Result
 from microdash.studies.prediction import new_values
@@ -55,7 +55,7 @@ def predict(model: Model, data: Dataset, spec: PredictSpec) -> Result:
     facts = {"name": data.name, "label": model.label, "classes": dict.fromkeys(model.classes), "values": values}
     facts |= {"called": data.name, "positive": model.positive_class}
     source = [*(data.reading.arguments or ["MATRIX"]), *(f"--exclude={id}" for id in data.setup.exclude)]
-    command = shlex.join(["microdash", "predict", MODEL_FILE, *source, *as_arguments(spec)])
+    command = command_line(["microdash", "predict", MODEL_FILE, *source, *as_arguments(spec)])
     settings = spec.model_dump(mode="json") | {"threshold": threshold}
     return Result("predict", tables, answer, model.methods, settings, command, facts, notes)
 
@@ -133,7 +133,7 @@ def _about_calls(calls: pd.DataFrame, other_scale: str) -> str:
             f"the values are on another scale or from another kind of sample: {other_scale}. To bridge scales, "
             "validate by ranks with both data sets at hand."
         )
-    counts = ", ".join(f"{count} {name}" for name, count in Counter(calls["call"]).most_common())
+    counts = ", ".join(of_class(count, name) for name, count in Counter(calls["call"]).most_common())
     text, unlike = f"{counted(len(calls), 'sample')}: {counts}.", calls["sample"][calls["unlike_training"]]
     if len(unlike):
         text += f" Unlike the training data, and so without a call: {listing(unlike, 5)}."

@@ -1,6 +1,5 @@
 """Train on one cohort and call another, which may be on another platform."""
 
-import json
 from collections.abc import Iterable
 from typing import Annotated, Any
 
@@ -14,8 +13,9 @@ from microdash.core.pipeline.calibrating import FOLDS, HeldOut
 from microdash.dataset import Dataset
 from microdash.errors import InputError, counted, listing
 from microdash.studies.cohort.classes import class_column
-from microdash.studies.cohort.gene_lists import own_top_genes
+from microdash.studies.cohort.gene_lists import as_ids, own_top_genes
 from microdash.studies.cohort.samples import Cohort
+from microdash.studies.framework.commands import setup_arguments
 from microdash.studies.framework.options import Choice, Choices, Rare
 from microdash.studies.framework.result import Result
 from microdash.studies.framework.spec import CRITERION_CHOICES, CriterionId
@@ -96,13 +96,13 @@ class Validate(TrainingStudy[ValidateSpec]):
 
     def pipeline_to_train(self) -> Pipeline:
         spec, kept = self.spec, set(self.cohort.gene_ids)
-        self.listed = tuple(gene for gene in self.shared.named(spec.gene_list) if gene in kept)
+        typed = as_ids(spec.gene_list, [*self.given[0].genes.index, *kept])
+        self.listed = tuple(gene for gene in self.shared.named(typed) if gene in kept)
         if spec.gene_list and not self.listed:
             raise InputError(f"None of the listed genes ({listing(spec.gene_list, 3)}) is measured in both cohorts.")
-        if len(self.listed) < len(spec.gene_list):
+        if len(self.listed) < len(typed):
             self.notes.append(
-                f"The {len(spec.gene_list)} listed ids give {counted(len(self.listed), 'gene')} that both cohorts "
-                "measure."
+                f"The {len(typed)} listed ids give {counted(len(self.listed), 'gene')} that both cohorts measure."
             )
         selection = spec.selection or ("large" if self.bridge == "ranks" else "bss")
         return self.pipeline(spec.build(spec.classifier), spec.genes, selection, self.listed)
@@ -195,12 +195,14 @@ class Validate(TrainingStudy[ValidateSpec]):
         ).replace("  ", " ")
 
     def data_facts(self) -> dict[str, Any]:
-        return super().data_facts() | {"setup": self.given[0].setup.model_dump(mode="json", exclude_defaults=True)}
+        setup = self.given[0].setup.changed(batches=self.cohort.batches)
+        return super().data_facts() | {"setup": setup.model_dump(mode="json", exclude_defaults=True)}
 
     def data_arguments(self, facts: dict[str, Any]) -> list[str]:
         new = self.given[1]
         setup = new.setup.model_dump(mode="json", exclude_defaults=True)
-        own = [*(new.reading.arguments or ["NEW_MATRIX"]), f"--setup={json.dumps(setup, ensure_ascii=False)}"]
+        own = [*(new.reading.arguments or ["NEW_MATRIX"]), *setup_arguments(setup)]
+        own += [f"--classes={new.setup.label}"] if new.setup.label else []
         return [*super().data_arguments(facts), *map(_for_the_new_cohort, own)]
 
 

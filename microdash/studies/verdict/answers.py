@@ -23,7 +23,7 @@ def headline(tables: Tables) -> str:
             f"No evidence that {summary['tested_classifier']} does better than chance (p = {summary['p_value']:.2g}). "
             f"{to_report}"
         )
-    text = f"Better than chance (p = {summary['p_value']:.2g}), with a balanced error of {figure} to report."
+    text = f"Better than chance (p = {summary['p_value']:.2g}), and the balanced error to report is {figure}."
     if summary["within_batches"] and summary["tested_error"] > summary["chance_error"] - _WORTH_HAVING:
         text = (
             f"Within batches, the scores go with the class (p = {summary['p_value']:.2g}), but the calls follow the "

@@ -63,7 +63,7 @@ class SamplesPage(ComparePage):
         sample, blocks = self.visit.text("sample"), super().blocks(result, view)
         if sample not in result["hardest"]["sample"].to_numpy():
             return blocks
-        annotation = self.visit.data.samples.loc[sample]
+        annotation = self.visit.data.samples.reindex([sample], fill_value="").iloc[0]
         table = Table(
             "annotation",
             f"Annotation of {sample}",

@@ -5,11 +5,11 @@ from typing import Any, get_args
 import pandas as pd
 
 from microdash.core.pipeline import Values
-from microdash.core.prepare import propose_recipe
 from microdash.errors import InputError, counted
 from microdash.figures.blocks import Plot, Table, Text
 from microdash.figures.distributions import sample_spreads
-from microdash.recipe import SCALES, Recipe, Scale
+from microdash.recipe import SCALES, Recipe, Scale, idle_on
+from microdash.studies.cohort.recipes import proposed_recipe
 from microdash.studies.framework.options import Choice
 from microdash.web import controls
 from microdash.web.pages.data_set import ABOUT_BOXES, DataSetPage
@@ -19,9 +19,9 @@ from microdash.web.rendering import row
 class RecipeSteps(DataSetPage):
     def panel(self) -> list[Any]:
         scales = [Choice(scale, SCALES[scale].capitalize()) for scale in get_args(Scale)]
-        fields = controls.form(
-            Recipe, self.visit.settings(Recipe, self.recipe_in_use().model_dump()), {"scale": scales}
-        )
+        scale = self.visit.choice("scale", [self.recipe_in_use().scale, *get_args(Scale)])
+        values = self.visit.settings(Recipe, self.recipe_in_use().on_scale(scale).model_dump())
+        fields = controls.form(Recipe, values, {"scale": scales}, idle_on(scale), {"scale": "page"})
         return [
             row(
                 controls.button("Apply", "save_recipe", primary=True),
@@ -32,7 +32,7 @@ class RecipeSteps(DataSetPage):
 
     def blocks(self) -> list[Any]:
         data, recipe = self.visit.data, self.recipe_in_use()
-        answer = f"The values are taken as {SCALES[recipe.scale]}"
+        answer = f"The values are taken as {recipe.values_are}"
         try:
             cohort = self.visit.cohort
         except InputError:
@@ -57,11 +57,7 @@ class RecipeSteps(DataSetPage):
             ),
             Plot("after", "After", sample_spreads(cohort.values, cohort.ids), half=True),
         ]
-        if (
-            recipe.scale != "logs"
-            and data.setup.recipe
-            and propose_recipe(data.values, data.reading.hints).scale == "logs"
-        ):
+        if recipe.scale != "logs" and data.setup.recipe and proposed_recipe(data).scale == "logs":
             blocks.insert(
                 1,
                 Text(
@@ -73,9 +69,9 @@ class RecipeSteps(DataSetPage):
         return blocks
 
     def on_save_recipe(self, target: str) -> str:
-        visit, current = self.visit, self.recipe_in_use()
-        base = current.on_scale(visit.text("scale", current.scale))
-        visit.workspace.datasets.set_up(visit.chosen.id, recipe=Recipe(**visit.settings(Recipe, base.model_dump())))
+        visit, idle = self.visit, idle_on(self.visit.text("scale"))
+        shown = {name: value for name, value in visit.settings(Recipe, {}).items() if name not in idle}
+        visit.workspace.datasets.set_up(visit.chosen.id, recipe=Recipe(**shown))
         return visit.to("data", view="recipe")
 
     def on_propose_recipe(self, target: str) -> str:

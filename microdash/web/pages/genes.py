@@ -4,6 +4,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from microdash.core.selection import CRITERIA
 from microdash.errors import counted
@@ -47,17 +48,19 @@ class GenesPage(GeneChoice):
             f"{genes_answer(table)} Of the best {self.count}, "
             f"{steady or 'none'} {'is' if steady == 1 else 'are'} chosen in at least nine of ten splits."
         )
-        best, found = table.index[: min(self.count, _QUARTILES_SHOWN)], table
-        if words := visit.text("find").strip():
-            found = table[(table["gene"] + " " + table["description"]).str.contains(words, case=False, regex=False)]
-        # Ids may repeat, so a row is picked by its rank.
-        picked = table.iloc[visit.number("rank", found["rank"].iloc[0] if len(found) else 1, 1, len(table)) - 1]
+        best, (found, removed) = table.index[: min(self.count, _QUARTILES_SHOWN)], self._search(table)
+        clicked = table[table["gene"] == visit.text("gene")]
+        picked = next(own for own in (clicked, found, table) if len(own)).iloc[0]
+        if visit.text("find") and len(found):
+            visit.pin(gene=picked["gene"])  # or another criterion would put another of those found first
         x, y, classes = cohort.values.take(np.append(best, picked.name)), cohort.y, cohort.classes
-        quartiles = distributions.gene_quartiles(x[:, :-1], y, classes, cohort.gene_ids[best].tolist())
+        quartiles = distributions.gene_quartiles(x[:, :-1], y, classes, table["gene"][best].tolist())
         about = (
             f"Click a gene to see it by class. Chosen in splits: how often it is among the best {self.count} of a "
             f"learning set, in {splits} splits."
         )
+        if len(CRITERIA[self.selection].scores(cohort.learning_set().moments_of(best.to_numpy()))) > 1:
+            about += " With this criterion several rankings take turns, so the first row need not be the best gene."
         design, positive = design_within_batches(cohort), positive_among(classes, cohort.sizes, None)
         return [
             answer,
@@ -74,7 +77,7 @@ class GenesPage(GeneChoice):
                 quartiles,
                 FOR_LOOKING,
                 True,
-                picks="rank",
+                picks="gene",
             ),
             volcano(table, classes, about_changes(classes, positive, design)),
             row(
@@ -83,20 +86,38 @@ class GenesPage(GeneChoice):
                     "Find a gene",
                     visit.text("find"),
                     "body",
-                    debounce=200,
                     placeholder="Id or description",
                     w=280,
+                    **controls.marks(data_clears="gene"),
                 )
             ),
+            *notes(removed),
             Table(
                 "ranking",
                 f"{counted(len(found), 'gene')} by {CRITERIA[self.selection].title}",
                 found,
                 about,
-                picks="rank",
+                picks="gene",
                 most_rows=300,
             ),
         ]
+
+    def _search(self, table: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
+        """The rows that match, an exact id first; and a note on matching genes that the recipe removed."""
+        if not (words := self.visit.text("find").strip()):
+            return table, []
+
+        def matching(rows: pd.DataFrame) -> pd.DataFrame:
+            own = rows[(rows["gene"] + " " + rows["description"]).str.contains(words, case=False, regex=False)]
+            return own.iloc[np.lexsort((own["gene"] != words, own["gene"].str.lower() != words.lower()))]
+
+        cohort, found = self.visit.cohort, matching(table)
+        lost = np.setdiff1d(np.arange(self.visit.data.values.shape[1]), cohort.values.genes)
+        removed = matching(pd.DataFrame(cohort.gene_columns(lost), lost))
+        if removed.empty or (len(found) and removed["gene"].iloc[0].lower() != words.lower()):
+            return found, []
+        step = cohort.remembered(("removed", removed.index[0]), partial(genes.filtered_out, cohort, removed.index[0]))
+        return found, [f"{removed['gene'].iloc[0]} is in your file, but did not pass this step of Preparation: {step}."]
 
     def _heatmap(self) -> list[Any]:
         cohort = self.visit.cohort

@@ -5,6 +5,7 @@ from typing import Any
 from dash import html
 
 from microdash.errors import InputError, counted
+from microdash.io.examples import catalogue
 from microdash.settings import Settings
 from microdash.studies.framework.options import Choice
 from microdash.studies.framework.result import Result
@@ -16,10 +17,11 @@ from microdash.web import controls, progress
 from microdash.web.page import Page
 from microdash.web.rendering import alert, card, lead, notes, row
 from microdash.web.study_page import StudyPage
+from microdash.web.titles import about_entry
 from microdash.web.uploading import FILES, ImportForm, zone
 from microdash.web.visit import Visit
 from microdash.workspace.datasets import Entry
-from microdash.workspace.runs import PREDICT, Run
+from microdash.workspace.runs import PREDICT
 
 _OWN = "unlabelled"
 
@@ -28,18 +30,16 @@ class PredictPage(StudyPage):
     """What its two ways share: the samples to call can be any data set, or a file that is uploaded here."""
 
     path, title, section = "predict", "Predict", "Use"
+    opens_latest = False  # it could be about other samples than those that were just chosen
 
     @classmethod
     def open(cls, visit: Visit) -> Page:
         if visit.workspace.datasets.find(imported := visit.text("importing")):  # it has just been read
             visit.query.pop("importing")
             visit.pin(target=imported, imported=imported)
-            visit.moved = True
+            visit.is_arrival = True
         is_saved = visit.run.request.kind == PREDICT if visit.run else "model" in visit.query
         return WithSavedModel(visit) if is_saved else WithTraining(visit)
-
-    def latest_run(self) -> Run | None:
-        return None  # it could be about other samples than those that were just chosen
 
     @property
     def target(self) -> Entry | None:
@@ -93,13 +93,13 @@ class PredictPage(StudyPage):
     def _remedies(self) -> list[Any]:
         if not self.run or self.visit.workspace.runs.status(self.run.id).state != "failed":
             return []
-        own = [source for source in self.run.request.inputs if self.visit.workspace.runs.find(source.data)]
+        own = [source for source in self.run.request.inputs if source.data not in catalogue()]
         address = self.visit.address
         return [
             row(
                 *(
                     controls.link(
-                        f"Gene table and sheet of {source.name}",
+                        f"Gene table and sheet of {self.visit.workspace.name_of(source)}",
                         address("data", {"data": source.data, "view": "overview"}),
                         "button",
                     )
@@ -128,11 +128,10 @@ class WithTraining(PredictPage):
 
     def __init__(self, visit: Visit) -> None:
         super().__init__(visit)
-        if visit.entry and not {"run", "target", "classifier"} & set(visit.query):  # back to what was last done here
-            earlier = [run for kind in self.kinds for run in self.runs_of(kind)]
-            if latest := max(earlier, key=lambda run: run.asked, default=None):
-                visit.pin(run=latest.id)
-                visit.run = latest
+        is_back = visit.is_arrival and visit.entry and not {"run", "target", "classifier"} & set(visit.query)
+        if is_back and (latest := self.latest_run()):
+            visit.pin(run=latest.id)
+            visit.run = latest
         self.kind = "validate" if self.target else "train"
         self.run_label = "Train and validate" if self.target else "Train and predict"
 
@@ -154,7 +153,9 @@ class WithTraining(PredictPage):
     def panel(self) -> list[Any]:
         run, *fields = super().panel()
         entries = self.visit.workspace.datasets.entries()
-        others = [Choice(entry.id, entry.name) for entry in entries if entry.id != self.visit.chosen.id]
+        others = [
+            Choice(entry.id, entry.name, about_entry(entry)) for entry in entries if entry.id != self.visit.chosen.id
+        ]
         return [
             run,
             self.target_menu([Choice(_OWN, "Those without a label"), *others], self.target.id if self.target else _OWN),
@@ -188,7 +189,9 @@ class WithSavedModel(PredictPage):
         return {}
 
     def panel(self) -> list[Any]:
-        entries = [Choice(entry.id, entry.name) for entry in self.visit.workspace.datasets.entries()]
+        entries = [
+            Choice(entry.id, entry.name, about_entry(entry)) for entry in self.visit.workspace.datasets.entries()
+        ]
         return [
             controls.button(self.run_label, "run", primary=True),
             self.target_menu(entries, self.target.id if self.target else None),

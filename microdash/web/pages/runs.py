@@ -1,22 +1,22 @@
 """Every run, with its state and settings."""
 
-from datetime import datetime
+from contextlib import suppress
 from typing import Any
 
 from dash import html
 
 from microdash.errors import counted
-from microdash.studies.framework.options import options
-from microdash.studies.framework.study import STUDIES
-from microdash.studies.prediction.predict import PredictSpec
 from microdash.web import controls, progress
 from microdash.web.page import Page
-from microdash.web.rendering import alert, card, lead, row
+from microdash.web.rendering import card, lead, row
+from microdash.web.titles import about_run, title_of
+from microdash.workspace.files import Damaged
 from microdash.workspace.runs import IMPORT, PREDICT, Run, Status
 
 _PER_PAGE = 15
 _PAGE_OF = {
     IMPORT: "data",
+    "quality": "data",
     "compare": "compare",
     "verdict": "verdict",
     "estimate": "estimators",
@@ -28,36 +28,13 @@ _PAGE_OF = {
 }
 
 
-def title_of(run: Run) -> str:
-    request = run.request
-    if request.kind == IMPORT:
-        return f"Import: {request.spec['name']}"
-    if request.kind == PREDICT:
-        return f"Prediction: {request.inputs[0].name}, by {request.spec['name']}"
-    on = f": {request.inputs[0].name}, by {request.spec['label']}" if request.inputs else ""
-    return STUDIES[request.kind].title + on + "".join(f", in {new.name}" for new in request.inputs[1:])
-
-
-def _settings(run: Run) -> str:
-    if run.request.kind == IMPORT:
-        return ""
-    changed = []
-    for option in options(PredictSpec if run.request.kind == PREDICT else STUDIES[run.request.kind].spec_type):
-        value = run.request.spec.get(option.name, option.default)
-        items = value if isinstance(value, list) else [value]
-        if option.name != "label" and (tuple(items) if option.several else value) != option.default:
-            titles = {choice.value: choice.title for choice in option.choices}
-            changed.append(f"{option.title}: {', '.join(str(titles.get(item, item)) for item in items[:12])}")
-    return "; ".join(changed) or "Default settings"
-
-
 class RunsPage(Page):
     path, title, section = "runs", "Runs", ""
 
     def body(self) -> list[Any]:
         visit, store = self.visit, self.visit.workspace.runs
         runs = store.all()
-        if not runs:
+        if not runs and not store.damaged():
             return [
                 lead("Nothing has been run yet."),
                 row(controls.link("Start with an example", visit.to("data"), "button primary")),
@@ -72,38 +49,52 @@ class RunsPage(Page):
         ]
         paging = [controls.link(label, visit.here(skip=to), "button") for label, to, possible in turns if possible]
         body = [lead(f"{counted(len(runs), 'run')}, of which {active or 'none'} under way.")]
-        if doomed := store.find(visit.text("delete")):
-            buttons = row(
-                controls.button("Delete for good", "delete", doomed.id),
-                controls.link("Keep it", visit.here(delete=None), "button"),
-            )
-            body.append(
-                alert("Delete this run?", f"{title_of(doomed)}. Its result and any shared link go too.", buttons)
-            )
+        rows[:0] = map(self._damaged_row, store.damaged())
         return [*body, card("Newest first", html.Table(html.Tbody(rows), className="list"), tools=paging)]
+
+    def _damaged_row(self, id: str) -> Any:
+        about = html.Div(f"Its request, in the workspace's folder runs/{id}, cannot be read.", className="caption")
+        cells: list[Any] = [
+            ["A damaged run", about],
+            html.Span("Damaged", className="state failed"),
+            row(controls.button("Delete", "delete", id)),
+        ]
+        return html.Tr([html.Td(cell) for cell in cells], key=id)
 
     def _row(self, run: Run, status: Status) -> Any:
         visit, is_import = self.visit, run.request.kind == IMPORT
-        address = visit.address(_PAGE_OF.get(run.request.kind, "simulations"), {"run": run.id})
-        when = f"{datetime.fromtimestamp(run.asked):%Y-%m-%d %H:%M}"
-        about = html.Div(" · ".join(filter(None, [when, _settings(run), status.message])), className="caption")
+        view = {"view": "quality"} if run.request.kind == "quality" else {}
+        address = visit.address(_PAGE_OF.get(run.request.kind, "simulations"), {"run": run.id, **view})
+        about = html.Div(" · ".join(filter(None, [about_run(run), status.message])), className="caption")
+        is_doomed = visit.text("delete") == run.id
         shared = " · shared" if visit.workspace.runs.share_key(run.id) else ""
-        state = [html.Span(progress.state_text(status) + shared, className=f"state {status.state}")]
+        state: list[Any] = [html.Span(progress.state_text(status) + shared, className=f"state {status.state}")]
         if status.is_open:
             state, tools = [*state, progress.bar(status)], [controls.button("Cancel", "cancel", run.id)]
+        elif is_doomed:
+            state = [html.Strong("Delete this run? Its result and any shared link go too.")]
+            tools = [
+                controls.button("Delete for good", "delete", run.id),
+                controls.link("Keep it", visit.here(delete=None), "button"),
+            ]
         else:
             tools = [] if is_import else [controls.link("Run again with changes", address, "button")]
-            if not (is_import and status.state == "done"):
-                tools.append(controls.link("Delete", visit.here(delete=run.id), "button"))
+            if not (is_import and visit.workspace.datasets.is_read_by(run.id)):
+                tools.append(
+                    controls.link("Delete", visit.here(delete=run.id), "button", **controls.marks(data_scope="body"))
+                )
         return html.Tr(
             [
-                html.Td([controls.link(title_of(run), address), about]),
+                html.Td([controls.link(title_of(visit.workspace, run), address), about]),
                 html.Td(state, className="narrow"),
                 html.Td(row(*tools)),
             ],
             key=run.id,
+            className="asking" if is_doomed else "",
         )
 
     def on_delete(self, run: str) -> str:
+        with suppress(Damaged):
+            self.visit.workspace.runs.get(run)
         self.visit.workspace.delete_run(run)
         return self.visit.here(delete=None)

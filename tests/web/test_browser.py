@@ -72,7 +72,7 @@ def test_two_people_work_on_different_data_sets_at_once(person):
 
 
 def test_searching_and_clicking_pick_genes_and_samples(person):
-    someone = person().open("genes?data=leukemia")
+    someone = person().open("genes?data=leukemia&label=class")
     search = someone.page.get_by_label("Find a gene")
     search.press_sequentially("zyx")
     expect(someone.page.get_by_role("heading", name="X95735_at (rank 5)")).to_be_visible()

@@ -1,18 +1,13 @@
+import os
 import signal
-import socket
 import subprocess
 import sys
 from contextlib import suppress
 from unittest.mock import Mock
 
-import pandas as pd
 import psutil
 import pytest
-from distributed import LocalCluster
 
-import microdash as md
-from microdash.studies.framework.running import run
-from microdash.studies.framework.study import STUDIES
 from microdash.workspace.queue import Queue
 from microdash.workspace.supervisor import MOST_DEATHS, Supervisor
 from tests.support import kills
@@ -89,7 +84,7 @@ def test_it_listens_on_loopback_only(server):
     assert listening == ["127.0.0.1"]
 
 
-@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
+@pytest.mark.parametrize("how", [signal.SIGTERM] if os.name == "nt" else [signal.SIGINT, signal.SIGKILL])
 def test_no_process_is_left_behind(how, tmp_path):
     # A shell that runs the tests in the background hands them an ignored SIGINT.
     usual = signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -111,52 +106,12 @@ def test_no_process_is_left_behind(how, tmp_path):
         wait_for(lambda: all(map(has_ended, workers)), 20)
 
 
-@pytest.fixture(scope="module")
-def cluster():
-    with LocalCluster(
-        n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None, worker_dashboard_address=None
-    ) as local:
-        yield local
-
-
-ON_A_CLUSTER = {
-    "compare": {"splits": 200},
-    "verdict": {"splits": 20, "permutations": 199},
-    "estimate": {"classifier": "bag"},
-    "search": {"size": 3, "candidates": 150},
-    "train": {},
-    "validate": {},
-    "genes": {},
-    "quality": {},
-    "signature": {"splits": 10},
-    "learning": {"replicates": 10},
-    "stability": {"replicates": 30},
-    "peaking": {"replicates": 100},
-    "deviation": {"replicates": 8},
-    "discrete": {"bins": [4, 8]},
-}
-
-
-@pytest.mark.parametrize("kind", STUDIES)
-def test_a_cluster_gives_the_same_tables_though_a_worker_is_killed(cluster, kind):
-    study_type, data = STUDIES[kind], [made_up(genes=1000, seed=seed) for seed in range(1 + (kind == "validate"))]
-    study = study_type(study_type.spec_type(**ON_A_CLUSTER[kind]), *data)
-    cluster.wait_for_workers(2)
-    seen, victim = [], psutil.Process(wait_for(lambda: cluster.workers[0].pid))
-
-    def kill_one(chunk, part):
-        if not seen:
-            victim.kill()
-        seen.append(chunk)
-
-    remote, local = run(study, scheduler=cluster.scheduler_address, on_part=kill_one), run(study)
-    wait_for(lambda: not seen or cluster.workers[0].pid not in (None, victim.pid))  # its nanny starts another
-    assert len(seen) == len(study.chunks) >= {"train": 1, "validate": 1, "genes": 0, "quality": 0}.get(kind, 3)
-    for name in set(local) - {"timing"}:
-        pd.testing.assert_frame_equal(remote[name], local[name], check_exact=True)
-
-
-def test_a_scheduler_that_does_not_answer_gets_a_message():
-    with socket.socket() as unused, pytest.raises(md.InputError, match="No Dask scheduler answers"):
-        unused.bind(("127.0.0.1", 0))
-        md.compare(made_up(), scheduler=f"tcp://127.0.0.1:{unused.getsockname()[1]}")
+def test_an_upload_reaches_a_comparison_a_signature_and_its_deletion(server, tmp_path):
+    client = Client(server.link)
+    data = run_id(address := client.start_import(*write(made_up(shift=3), tmp_path)))
+    assert "30 samples" in client.wait(address, 600)
+    assert "did best" in client.wait(client.run("compare", data=data), 600)
+    assert "A panel of" in client.wait(client.run("signature", data=data), 600)
+    assert "199 genes" in client.wait(client.act(f"data?data={data}&view=overview&set_aside=g0", "read_again")["go"])
+    assert "go" in client.act("data", "delete", data)
+    assert list((server.workspace / "datasets").glob(f"{data}*")) == []

@@ -16,6 +16,7 @@ __all__ = [
     "Model",
     "Recipe",
     "Result",
+    "analyse",
     "classifier",
     "compare",
     "estimate",

@@ -32,6 +32,7 @@ from microdash.studies.quality import QualitySpec
 from microdash.studies.search import SearchSpec
 from microdash.studies.signature.study import SignatureSpec
 from microdash.studies.simulations.base import simulations
+from microdash.studies.summary import parts as summaries
 from microdash.studies.verdict.study import VerdictSpec
 
 File = str | os.PathLike[str]
@@ -50,6 +51,17 @@ def read(
 def _study(kind: str, /, *data: Dataset, jobs: Any = None, scheduler: Any = None, **settings: Any) -> Result:
     study, where = STUDIES[kind], Running(jobs=jobs, scheduler=scheduler)
     return run(study(study.spec_type(**settings), *data), where.jobs, where.scheduler)
+
+
+@takes(summaries.SummarySpec, Running)
+def analyse(data: Dataset, label: str | None = None, jobs: int | None = None, **settings: Any) -> Result:
+    """The whole answer, in six plain questions: `analyse(data, "class")["answers"]`.
+
+    `result.parts` has the quality, comparison, verdict and signature behind it, and `result.model` the panel, if any.
+    """
+    where = Running(jobs=jobs, scheduler=settings.pop("scheduler", None))
+    spec = summaries.SummarySpec(label=label, **settings)
+    return summaries.analyse(spec, data, lambda study: run(study, where.jobs, where.scheduler))
 
 
 @takes(QualitySpec)

@@ -12,6 +12,7 @@ import microdash
 
 COMMANDS = {
     "serve": "open the dashboard",
+    "analyse": "give the whole answer, from quality to a gene panel",
     "quality": "find poorly measured samples",
     "compare": "compare classifiers by resampling",
     "verdict": "ask whether a result can be believed",

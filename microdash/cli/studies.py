@@ -10,7 +10,7 @@ from tqdm import tqdm
 
 from microdash.cli.data import add_data_flags, add_new_cohort_flags, load, load_all
 from microdash.cli.flags import add_flags, given_values
-from microdash.figures.tables import as_csv, as_text
+from microdash.figures.tables import as_text
 from microdash.storage.archive import replacing
 from microdash.studies.framework.result import Result
 from microdash.studies.framework.running import Running, run
@@ -19,6 +19,7 @@ from microdash.studies.prediction.model import MODEL_FILE, load_model
 from microdash.studies.prediction.predict import PredictSpec, predict
 from microdash.studies.search import GeneSearch
 from microdash.studies.simulations.base import simulations
+from microdash.studies.summary.parts import ANALYSE, SummarySpec, analyse
 
 _GENES_PRINTED = 20
 # What to print of the tables that are too wide for a terminal.
@@ -44,6 +45,12 @@ def configure(parser: argparse.ArgumentParser, name: str) -> None:
         add_data_flags(parser, prepared_here=False)
         _add_output_flags(parser)
         parser.set_defaults(action=_predict)
+    elif name == ANALYSE:
+        add_flags(parser, "settings", SummarySpec)
+        add_data_flags(parser)
+        _add_output_flags(parser)
+        add_flags(parser, "where to run", Running)
+        parser.set_defaults(action=_analyse)
     else:
         _configure_study(parser, STUDIES[name])
 
@@ -80,9 +87,7 @@ def _run(study_type: type[Study[Any]], given: argparse.Namespace) -> None:
         given.out.mkdir(parents=True, exist_ok=True)  # fail now, not after an hour
     if isinstance(study, GeneSearch) and not where.scheduler:
         print(study.forecast(where.jobs), file=sys.stderr)
-    bar = "{percentage:3.0f}% {bar} {remaining} left"
-    with tqdm(total=len(study.chunks), disable=None, leave=False, bar_format=bar, delay=0.3) as progress:
-        result = run(study, where.jobs, where.scheduler, on_part=lambda chunk, part: progress.update())
+    result = _run_with_progress(where, study)
     if result.model_file and (given.model_file or given.out or study.id != "validate"):
         path = given.model_file or (given.out or Path()) / MODEL_FILE
         with replacing(path) as file:
@@ -91,25 +96,32 @@ def _run(study_type: type[Study[Any]], given: argparse.Namespace) -> None:
     _show(result, given)
 
 
+def _run_with_progress(where: Running, study: Study[Any]) -> Result:
+    bar = study.title + " {percentage:3.0f}% {bar} {remaining} left"
+    with tqdm(total=len(study.chunks), disable=None, leave=False, bar_format=bar, delay=0.3) as progress:
+        return run(study, where.jobs, where.scheduler, on_part=lambda chunk, part: progress.update())
+
+
+def _analyse(given: argparse.Namespace) -> None:
+    spec, where = SummarySpec(**given_values(given, SummarySpec)), Running(**given_values(given, Running))
+    _show(analyse(spec, load(given), partial(_run_with_progress, where)), given)
+
+
 def _predict(given: argparse.Namespace) -> None:
     _show(predict(load_model(given.model), load(given), PredictSpec(**given_values(given, PredictSpec))), given)
 
 
 def _show(result: Result, given: argparse.Namespace) -> None:
     if given.out:
-        from microdash.figures.report import report
-        from microdash.studies.signature.workbook import WORKBOOK_FILE, workbook
+        from microdash.figures.export import files_of
 
-        given.out.mkdir(parents=True, exist_ok=True)
-        for name, table in result.items():
-            (given.out / f"{name}.csv").write_bytes(as_csv(table))
-        if result.kind == "signature" and result.model:
-            (given.out / WORKBOOK_FILE).write_bytes(workbook(result.model))
-        (given.out / "report.html").write_text(report(result), "utf-8")
+        for name, content in files_of(result):
+            (path := given.out / name).parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(content)
     if given.json:
         print(result.to_json())
         return
-    if result.kind == "verdict":
+    if "answers" in result:
         body = "\n\n".join(f"{row.question}\n{row.answer}" for row in result["answers"].itertuples())
     else:
         name, columns = _PRINTED.get(result.kind, (next(iter(result)), ""))

@@ -49,6 +49,17 @@ class Table:
 
 
 @dataclass
+class Finding:
+    """One of a summary's questions, with its answer and at most one figure."""
+
+    topic: str
+    question: str
+    answer: str
+    warning: bool = False
+    plot: Plot | None = None
+
+
+@dataclass
 class Choose:
     """What a view focuses on. A report shows the default."""
 
@@ -58,7 +69,7 @@ class Choose:
     value: str
 
 
-Block = Text | Plot | Table | Choose
+Block = Text | Plot | Table | Finding | Choose
 Focus = Mapping[str, str]
 
 

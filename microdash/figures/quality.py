@@ -30,7 +30,7 @@ def _titles(result: Result) -> dict[str, str]:
         "depth": depths.get(result.data["values"], "Sum of values"),
         "detected": "Genes detected",
         "share_missing": "Share missing",
-        "likeness": "Correlation with the two nearest samples",
+        "likeness": "Likeness",
         "controls": "Positive controls",
     }
 
@@ -49,7 +49,13 @@ def overview(result: Result) -> Plot:
     traces = _by_class(result, samples["depth"].to_numpy(), samples[upward].to_numpy())
     axes = {"xaxis": _axis(result, "depth"), "yaxis": _axis(result, upward)}
     plot = figure(traces, 340, **axes, legend=theme.LEGEND_ABOVE, showlegend=True)
-    return Plot("quality", "Depth and likeness", plot, "A poor sample lies low, or far to the left.", half=True)
+    return Plot(
+        "quality",
+        "Depth and likeness",
+        plot,
+        "Likeness is the correlation with the two nearest samples. A poor sample lies low, or far to the left.",
+        half=True,
+    )
 
 
 def _components(result: Result) -> Plot:

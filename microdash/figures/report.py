@@ -17,16 +17,20 @@ from microdash.figures import (
     samples,
     signature,
     simulations,
+    summary,
     verdict,
     volcano,
 )
-from microdash.figures.blocks import Block, Plot, Table, Text, View
+from microdash.figures.blocks import Block, Finding, Plot, Table, Text, View
+from microdash.figures.references import REFERENCES
 from microdash.figures.tables import as_text
 from microdash.figures.theme import CONFIG, titled_copy
 from microdash.studies.framework.result import Result
 from microdash.studies.framework.study import STUDIES
+from microdash.studies.summary.parts import ANALYSE
 
 _VIEWS: dict[str, list[View]] = {
+    ANALYSE: summary.VIEWS,
     "quality": quality.VIEWS,
     "verdict": verdict.VIEWS,
     "estimate": estimates.VIEWS,
@@ -44,7 +48,7 @@ _PAGE = """<!doctype html>
 <title>{title}</title><style>{style}</style></head>
 <body class="report"><h1>{title}</h1><p class="lead">{answer}</p><p class="caption basis">{basis}</p>{notes}
 <div class="blocks">{blocks}</div>
-<h2>Methods</h2><p>{methods}</p>
+{parts}<h2>Methods</h2><p>{methods}</p>{references}
 <h2>To repeat this</h2><pre>{command}</pre><p class="caption">{versions}</p>
 <script>{plotly}</script>
 <script>for (const plot of document.querySelectorAll("[data-figure]"))
@@ -58,12 +62,20 @@ def _plotly() -> str:
     return get_plotlyjs()
 
 
+def _placeholder(plot: Plot) -> str:
+    return f'<div data-figure="{escape(plot.figure.to_json(validate=False))}"></div>'
+
+
 def _html(block: Block) -> str:
     if isinstance(block, Text):
         heading = f"<h2>{escape(block.heading)}</h2>" if block.heading else ""
         return f'<div class="text{" warning" * block.warning}">{heading}<p>{escape(block.text)}</p></div>'
+    if isinstance(block, Finding):
+        words = f"<h3>{escape(block.question)}</h3><p>{escape(block.answer)}</p>"
+        plot = _placeholder(block.plot) if block.plot else ""
+        return f'<section class="card finding{" warning" * block.warning}">{words}{plot}</section>'
     if isinstance(block, Plot):
-        content = f'<div data-figure="{escape(block.figure.to_json(validate=False))}"></div>'
+        content = _placeholder(block)
     elif isinstance(block, Table):
         content = (
             f'<div class="scroll">{as_text(block.frame.head(block.most_rows)).to_html(index=False, border=0)}</div>'
@@ -87,11 +99,23 @@ def _blocks(result: Result) -> list[Block]:
 
 
 def figures(result: Result) -> dict[str, Figure]:
-    return {block.name: titled_copy(block.figure, block.title) for block in _blocks(result) if isinstance(block, Plot)}
+    plots = (block.plot if isinstance(block, Finding) else block for block in _blocks(result))
+    own = {plot.name: titled_copy(plot.figure, plot.title) for plot in plots if isinstance(plot, Plot)}
+    return own | {f"{kind}-{name}": plot for kind, part in result.parts.items() for name, plot in figures(part).items()}
+
+
+def kind_title(kind: str) -> str:
+    return STUDIES[kind].title if kind in STUDIES else "Summary" if kind == ANALYSE else "Prediction"
+
+
+def _part(result: Result) -> str:
+    blocks = "".join(map(_html, _blocks(result)))
+    opening = f'<h2>{kind_title(result.kind)}</h2><p class="lead">{escape(result.answer)}</p>'
+    return f'{opening}<div class="blocks">{blocks}</div>'
 
 
 def report(result: Result) -> str:
-    title = STUDIES[result.kind].title if result.kind in STUDIES else "Prediction"
+    title = kind_title(result.kind)
     if result.data:
         title += f": {result.data['name']}" + f", by {result.data['label']}" * bool(result.data["label"])
     if result.kind == "validate":
@@ -104,6 +128,9 @@ def report(result: Result) -> str:
         basis=escape(result.basis),
         notes="".join(f'<p class="note">{escape(note)}</p>' for note in result.notes),
         blocks="".join(map(_html, _blocks(result))),
+        parts="".join(map(_part, result.parts.values())),
+        references=f"<h2>References</h2>{''.join(f'<p>{escape(work)}</p>' for work in REFERENCES)}"
+        * bool(result.parts),
         methods=escape(result.methods),
         command=escape(result.command),
         versions=escape(", ".join(f"{name} {version}" for name, version in result.versions.items())),

@@ -15,7 +15,7 @@ from microdash.studies.verdict.technical import MEASURES
 _ABOVE = {"t": 24, "r": 40}
 
 
-def _chance(result: Result) -> list[Block]:
+def permutations(result: Result) -> Plot:
     null = {
         "type": "histogram",
         "x": result["permutations"]["balanced_error"].to_numpy(),
@@ -30,7 +30,7 @@ def _chance(result: Result) -> list[Block]:
         **own,
         margin=_ABOVE | {"l": 60},
     )
-    return [Plot("permutations", "Errors on shuffled labels", plot)]
+    return Plot("permutations", "Errors on shuffled labels", plot)
 
 
 def _error(result: Result) -> list[Block]:
@@ -111,7 +111,7 @@ def _technical(result: Result) -> list[Block]:
     ]
 
 
-def _learning(result: Result) -> list[Block]:
+def learning_curve(result: Result) -> Plot:
     learning, traces = result["learning"], []
     if (forecast := result.get("forecast")) is not None:  # results of format 1 have none
         sizes = forecast["samples"]
@@ -123,12 +123,12 @@ def _learning(result: Result) -> list[Block]:
     traces[-1]["marker"] = {"size": 8, "color": ACCENT}
     axes = {"xaxis": titled("Learning samples"), "yaxis": percent("Balanced error")}
     now = upright(sum(result.data["classes"].values()), "your samples")
-    return [Plot("learning", "Learning curve", figure(traces, 270, **axes, **now, margin={"t": 24}))]
+    return Plot("learning", "Learning curve", figure(traces, 270, **axes, **now, margin={"t": 24}))
 
 
 def _answers(result: Result, focus: Focus) -> list[Block]:
-    figures = {"chance": _chance, "error": _error, "batch": _batch, "shortcut": _shortcut, "learning": _learning}
-    figures["technical"] = _technical
+    figures = {"error": _error, "batch": _batch, "shortcut": _shortcut, "technical": _technical}
+    figures |= {"chance": lambda result: [permutations(result)], "learning": lambda result: [learning_curve(result)]}
     blocks: list[Block] = []
     for row in result["answers"].itertuples():
         has_figure = row.topic in ("batch", "technical") or result["summary"]["balanced_error"].notna().all()

@@ -7,7 +7,7 @@ import dash_ag_grid as dag
 import pandas as pd
 from dash import dcc, html
 
-from microdash.figures.blocks import Choose, Plot, Table, Text
+from microdash.figures.blocks import Choose, Finding, Plot, Table, Text
 from microdash.figures.tables import as_text, number_format
 from microdash.figures.theme import CONFIG
 from microdash.web import controls
@@ -25,9 +25,9 @@ def notes(texts: Sequence[str]) -> list[Any]:
     return [html.P(text, className="note") for text in texts]
 
 
-def card(title: str, *content: Any, tools: Sequence[Any] = (), half: bool = False) -> Any:
+def card(title: str, *content: Any, tools: Sequence[Any] = (), kind: str = "") -> Any:
     head = html.Div([html.H3(title), *tools], className="card-head")
-    return html.Section([head, *content], className="card half" if half else "card")
+    return html.Section([head, *content], className=f"card {kind}".strip())
 
 
 def alert(heading: str, text: str, *more: Any) -> Any:
@@ -77,16 +77,26 @@ def _caption(text: str) -> Any:
     return html.P(text, className="caption")
 
 
-def _plot(plot: Plot) -> Any:
+def finding_card(finding: Finding, links: Sequence[Any]) -> Any:
+    graph = [_graph(finding.plot)] if finding.plot else []
+    return card(
+        finding.question, html.P(finding.answer), *graph, tools=links, kind="finding" + " warning" * finding.warning
+    )
+
+
+def _graph(plot: Plot) -> Any:
     figure = plot.figure.to_dict()
-    graph = dcc.Graph(
+    return dcc.Graph(
         id={"plot": plot.name, "picks": plot.picks},
         figure=figure,
         config=CONFIG,
         style={"height": figure["layout"]["height"]},
         className="picks" if plot.picks else "",
     )
-    saves = [
+
+
+def _saves(plot: Plot) -> list[Any]:
+    return [
         html.Button(
             kind.upper(),
             className="tool",
@@ -96,7 +106,10 @@ def _plot(plot: Plot) -> Any:
         )
         for kind in ("svg", "png")
     ]
-    return card(plot.title, graph, _caption(plot.caption), tools=saves, half=plot.half)
+
+
+def _plot(plot: Plot) -> Any:
+    return card(plot.title, _graph(plot), _caption(plot.caption), tools=_saves(plot), kind="half" * plot.half)
 
 
 def _grid(table: Table) -> Any:
@@ -164,5 +177,5 @@ def _table(visit: Visit, table: Table) -> Any:
         html.Div(_grid(table), className="grid") if table.content is None else table.content,
         _caption(caption),
         tools=[download],
-        half=table.half,
+        kind="half" * table.half,
     )

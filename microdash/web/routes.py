@@ -8,6 +8,7 @@ from flask import Flask, Response, jsonify, request, send_file
 
 from microdash.errors import InputError
 from microdash.figures.blocks import Table
+from microdash.figures.export import as_zip
 from microdash.figures.report import POLICY, report
 from microdash.figures.tables import as_csv
 from microdash.limits import MAX_BYTES
@@ -47,8 +48,13 @@ def report_file(workspace: Workspace, access: Access, run: str) -> Response:
     return _download(report(result).encode(), f"microdash-{result.kind}.html")
 
 
+def everything(workspace: Workspace, access: Access, run: str) -> Response:
+    result = workspace.result(run)
+    return _download(as_zip(result), f"microdash-{result.kind}.zip")
+
+
 def model(workspace: Workspace, access: Access, run: str) -> Response:
-    if content := workspace.runs.result(run).model_file:
+    if content := workspace.result(run).model_file:
         return _download(content, MODEL_FILE)
     raise NotFound("That run trained no model.")
 
@@ -81,6 +87,7 @@ def add_routes(server: Flask, workspace: Workspace, access: Access) -> None:
         ("upload", "upload", upload, "PUT"),
         ("table", "table", table, "GET"),
         ("report/<run>", "report", report_file, "GET"),
+        ("everything/<run>", "everything", everything, "GET"),
         ("model/<run>", "model", model, "GET"),
         ("workbook/<run>", "workbook", workbook_file, "GET"),
         ("shared/<run>/<key>", SHARED_ENDPOINT, shared, "GET"),

@@ -21,7 +21,7 @@ from microdash.web.page import Page
 from microdash.web.rendering import lead, notes, row, tabs
 from microdash.web.sharing import share_card
 from microdash.workspace.datasets import Entry
-from microdash.workspace.runs import Run
+from microdash.workspace.runs import Run, Status
 
 
 class StudyPage(Page):
@@ -155,7 +155,7 @@ class StudyPage(Page):
             return [lead(self.invitation), row(controls.button(self.run_label, "run", primary=True))]
         status = self.visit.workspace.runs.status(self.run.id)
         if status.state != "done":
-            return progress.unfinished(self.visit, self.run.id, status, self.doing)
+            return self.unfinished(self.run, status)
         result = self.visit.workspace.result(self.run.id)
         views = {view.id: view for view in self.views(result)}
         view = views[self.visit.choice("view", list(views))]
@@ -180,6 +180,9 @@ class StudyPage(Page):
             *self.blocks(result, view),
             html.Details(methods, className="card"),
         ]
+
+    def unfinished(self, run: Run, status: Status) -> list[Any]:
+        return progress.unfinished(self.visit, run.id, status, self.doing)
 
     def views(self, result: Result) -> list[View]:
         return views_of(result)

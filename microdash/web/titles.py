@@ -4,15 +4,19 @@ from datetime import datetime
 
 from microdash.dataset import Setup
 from microdash.errors import counted, listing
-from microdash.studies.framework.options import as_arguments, options
+from microdash.figures.report import kind_title
+from microdash.settings import Settings
+from microdash.studies.framework.options import options
 from microdash.studies.framework.study import STUDIES
 from microdash.studies.prediction.predict import PredictSpec
+from microdash.studies.summary.parts import SummarySpec
 from microdash.web.controls import as_shown
 from microdash.workspace import Workspace
 from microdash.workspace.datasets import Entry
-from microdash.workspace.runs import IMPORT, PREDICT, Run
+from microdash.workspace.runs import ANALYSE, IMPORT, PREDICT, Run
 
 _MOST_ITEMS = 12
+_SPECS: dict[str, type[Settings]] = {PREDICT: PredictSpec, ANALYSE: SummarySpec}
 
 
 def when(time: float) -> str:
@@ -31,7 +35,7 @@ def title_of(workspace: Workspace, run: Run) -> str:
     if request.kind == PREDICT:
         return f"Prediction: {names[0]}, by {request.spec['name']}"
     on = f": {names[0]}" + f", by {request.spec['label']}" * bool(request.spec["label"]) if names else ""
-    return STUDIES[request.kind].title + on + "".join(f", in {name}" for name in names[1:])
+    return kind_title(request.kind) + on + "".join(f", in {name}" for name in names[1:])
 
 
 def about_run(run: Run) -> str:
@@ -44,7 +48,7 @@ def _settings(run: Run) -> str:
     if run.request.kind == IMPORT:
         return ""
     changed = []
-    for option in options(PredictSpec if run.request.kind == PREDICT else STUDIES[run.request.kind].spec_type):
+    for option in options(_SPECS.get(run.request.kind) or STUDIES[run.request.kind].spec_type):
         value = run.request.spec.get(option.name, option.default)
         items = value if isinstance(value, list) else [value]
         if option.name != "label" and (tuple(items) if option.several else value) != option.default:
@@ -58,13 +62,12 @@ def _settings(run: Run) -> str:
 
 def _setup(setup: Setup) -> str:
     merges = setup.relabel.get(setup.label or "", {})
-    recipe = " ".join(word.removeprefix("--") for word in as_arguments(setup.recipe)) if setup.recipe else ""
     parts = {
         f"without {listing(setup.exclude, 3)}": setup.exclude,
         ", ".join(f"{old} as {new}" if new else f"{old} dropped" for old, new in merges.items()): merges,
         f"patients by '{setup.groups}'": setup.groups,
         f"{counted(len(setup.together), 'pair')} together": setup.together,
         f"batches by {listing(setup.batches or ())}": setup.batches,
-        f"recipe {recipe or 'logs'}": setup.recipe,
+        f"a set recipe for {setup.recipe and setup.recipe.values_are}": setup.recipe,
     }
     return "; ".join(text for text, holds in parts.items() if holds)

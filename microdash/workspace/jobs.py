@@ -9,7 +9,7 @@ from microdash.io import ReadOptions, read_sources
 from microdash.studies.cohort.loading import ready
 from microdash.studies.framework.result import Result
 from microdash.workspace.folder import Workspace, data_read_by
-from microdash.workspace.runs import IMPORT, PREDICT, Run
+from microdash.workspace.runs import ANALYSE, IMPORT, PREDICT, Run
 
 # Takes the share done, the seconds left as measured, and the seconds that the plan takes at least. It may raise.
 Report = Callable[[float, float | None, float], None]
@@ -18,6 +18,8 @@ Report = Callable[[float, float | None, float], None]
 def carry_out(workspace: Workspace, run: Run, scheduler: str | None, report: Report) -> Result:
     if run.request.kind == IMPORT:
         return _import(workspace, run, report)
+    if run.request.kind == ANALYSE:
+        return _summary(workspace, run)
     # The import track never needs the numerical libraries.
     from microdash.studies.framework import running
     from microdash.studies.framework.study import CHUNK_SECONDS, STUDIES, Part
@@ -28,7 +30,9 @@ def carry_out(workspace: Workspace, run: Run, scheduler: str | None, report: Rep
     if run.request.kind == PREDICT:
         return _predict(workspace, run, data[0])
     study_type = STUDIES[run.request.kind]
-    study = study_type(study_type.spec_type(**run.request.spec), *data)
+    finished = [id for id in workspace.sources_of(run) if workspace.runs.status(id).state == "done"]
+    earlier_work = {"comparison": workspace.runs.result(finished[0])} if finished else {}
+    study = study_type(study_type.spec_type(**run.request.spec), *data, **earlier_work)
     chunks = len(study.chunks)
     earlier = workspace.runs.parts(run.id, chunks)
     start, new = time.monotonic(), 0
@@ -50,6 +54,18 @@ def _predict(workspace: Workspace, run: Run, data: Dataset) -> Result:
 
     model = load_model(workspace.uploads.source(run.request.spec["model"]).path)
     return predict(model, data, PredictSpec(**{name: run.request.spec[name] for name in PredictSpec.model_fields}))
+
+
+def _summary(workspace: Workspace, run: Run) -> Result:
+    from microdash.studies.summary.parts import SummarySpec, summary_of
+
+    spec, parts, no_panel = run.request.spec, workspace.finished_parts(run), ""
+    for kind in (kind for kind in spec["parts"] if kind not in parts):
+        status = workspace.runs.status(spec["parts"][kind])
+        if kind != "signature" or status.state != "failed":
+            raise InputError(status.message or "One of its runs was cancelled.")
+        no_panel = status.message
+    return summary_of(SummarySpec(**{name: spec[name] for name in SummarySpec.model_fields}), parts, no_panel)
 
 
 def _import(workspace: Workspace, run: Run, report: Report) -> Result:

@@ -36,7 +36,7 @@ from microdash.workspace.files import (
 )
 from microdash.workspace.queue import Queue, Track
 
-IMPORT, PREDICT = "import", "predict"  # the two kinds of run that are no study
+IMPORT, PREDICT, ANALYSE = "import", "predict", "analyse"  # the kinds of run that are no study
 State = Literal["queued", "running", "done", "failed", "cancelled"]
 
 

@@ -38,12 +38,15 @@ class Worker:
         self._changing_run = threading.Lock()
 
     def take_next(self) -> bool:
-        """False if the track is empty."""
+        """False if the track has nothing to do."""
         runs, queue = self.workspace.runs, self.workspace.queue
         id = queue.head(self.track)
         move_to: Track | None = None
         if id is None:
             return False
+        if runs.is_wanted(id) and self.workspace.is_waiting_for_others(id):
+            queue.advance(self.track, "quick")
+            return any(not self.workspace.is_waiting_for_others(other) for other in queue.line(self.track))
         self._current = id, time.monotonic()
         try:
             if runs.is_wanted(id):
@@ -106,7 +109,8 @@ class Worker:
                     for id in queue.line("quick")[1:]:
                         # The long track's own run gives way to it, unless that is short too.
                         is_free = all(queue.seconds_left(other) > _SHORT_SECONDS for other in queue.line("long"))
-                        if now - since.setdefault(id, now) > _PATIENCE_SECONDS and is_free:
+                        is_due = now - since.setdefault(id, now) > _PATIENCE_SECONDS
+                        if is_due and is_free and not self.workspace.is_waiting_for_others(id):
                             queue.hand_over("quick", id, "long")
 
 

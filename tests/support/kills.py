@@ -58,7 +58,7 @@ def survive(kills, seed=0):
             stop.set()
             uploader.join()
             if victim == "server":
-                client = Client(server.start().url)
+                client = Client(server.start().link)
 
         for address in [*imports, *runs]:
             client.wait(address, 600)

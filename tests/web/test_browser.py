@@ -20,7 +20,7 @@ def test_upload_run_and_open_the_result_elsewhere_after_a_restart(person, server
 def test_every_page_and_tab_with_real_data(person):
     someone = person().open().press("Run the paper's study: Leukemia")
     buttons = {"Verdict": "Run", "Gene pairs": "Search", "Error estimators": "Run", "Predict": "Train and predict"}
-    buttons["Signature"] = "Find a signature"
+    buttons |= {"Signature": "Find a signature", "Summary": "Analyse"}
     unlabelled = """[...document.querySelectorAll('input:not([type=hidden]), textarea, button, [role=slider]')]
         .filter((e) => e.offsetParent && e.tabIndex >= 0 && !e.closest('.ag-root-wrapper'))
         .filter((e) => !(e.labels?.length || e.ariaLabel || e.innerText)).map((e) => e.outerHTML)"""

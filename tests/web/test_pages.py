@@ -50,8 +50,9 @@ def lab(request, tmp_path_factory):
         dashboard = Dashboard(workspace)
         id = dashboard.add(type(data)(expression, data.samples.set_axis(expression.index)), folder)
         workspace.datasets.rename(id, MARKUP)
+        dashboard.finished("summary", data=id)
         dashboard.finished("compare", data=id, splits=5, genes="3,10")
-        dashboard.finished("verdict", data=id, splits=5, permutations=19)
+        dashboard.finished("verdict", data=id, splits=5, classifiers="dlda,knn", genes=3, permutations=19)
         dashboard.finished("pairs", data=id, size=2 + (request.param > 2))
         dashboard.finished("signature", data=id, splits=10, max_genes=5, covariates=f"batch {MARKUP}")
         for page in ("estimators", "predict"):
@@ -98,7 +99,7 @@ def test_reports_hold_no_markup_from_files(lab):
         if run.request.kind != "import":
             page = dashboard.http.get(f"/report/{run.id}").text
             assert '<a href="x"' not in page
-            assert shlex.split(dashboard.workspace.runs.result(run.id).command)[0] == "microdash"
+            assert shlex.split(dashboard.workspace.result(run.id).command)[0] == "microdash"
 
 
 PARAMETERS = ["data", "label", "run", "view", "genes", "selection", "gene", "find", "sample", "method", "set", "strips"]

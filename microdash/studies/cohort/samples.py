@@ -198,6 +198,7 @@ class Cohort:
             "classes": dict(zip(self.classes, self.sizes, strict=True)),
             "genes": len(self.gene_ids),
             "values": self.values_phrase(),
+            "description": self.description(),
             "setup": self.setup.changed(
                 batches=self.batches,
                 recipe=self.setup.recipe if self.prepare.on_references else self.preparation.recipe,

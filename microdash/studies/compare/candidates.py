@@ -85,6 +85,8 @@ C = TypeVar("C", bound=CandidatesSpec)
 
 
 class CandidatesStudy(DataStudy[C]):
+    compares = True  # unless that has been done already
+
     def __init__(self, spec: C, *data: Dataset) -> None:
         super().__init__(spec, *data)
         self.series: dict[str, str] = {}  # from each candidate's title to that title without its number of genes
@@ -97,7 +99,7 @@ class CandidatesStudy(DataStudy[C]):
         own_seeds = [seeds(spec.seed, candidate.classifier.id, len(plan)) for candidate in self.candidates]
         self.plan = replace(plan, seeds=np.transpose(own_seeds))
         seconds = np.inf if plan.apart else self.seconds(self.candidates)
-        self.compared = self.add_chunks(self._run_splits, len(self.plan), seconds)
+        self.compared = self.add_chunks(self._run_splits, len(self.plan) * self.compares, seconds)
 
     def splits(self) -> Plan:
         self.allow_for_batches()

@@ -1,5 +1,6 @@
 """A result: named tidy tables, with the spec, data and versions that made them."""
 
+import io
 import json
 import platform
 import sys
@@ -8,7 +9,7 @@ from dataclasses import dataclass, field, fields
 from functools import cache, cached_property
 from importlib.metadata import version
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import IO, TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -46,6 +47,7 @@ class Result(Mapping[str, pd.DataFrame]):
     notes: list[str] = field(default_factory=list)
     versions: dict[str, str] = field(default_factory=lambda: dict(_versions()))
     model_file: bytes = b""  # a saved model, if the study trained one
+    parts: dict[str, "Result"] = field(default_factory=dict)  # of a summary: the results that it rests on, by kind
 
     @cached_property
     def model(self) -> "Model | None":
@@ -90,25 +92,40 @@ class Result(Mapping[str, pd.DataFrame]):
         return {
             entry.name: getattr(self, entry.name)
             for entry in fields(self)
-            if entry.name not in ("tables", "model_file")
+            if entry.name not in ("tables", "model_file", "parts")
         }
 
     def to_json(self) -> str:
         tables = {
             name: json.loads(table.to_json(orient="records", double_precision=15)) for name, table in self.items()
         }
-        return json.dumps(tables | {"about": self.facts()})
+        parts = {"parts": {kind: json.loads(part.to_json()) for kind, part in self.parts.items()}} if self.parts else {}
+        return json.dumps(tables | {"about": self.facts()} | parts)
 
     def save(self, path: str | Path) -> None:
         """`md.load_result` reads the file."""
-        layout, arrays = pack_tables(self.tables)
         with replacing(Path(path)) as file:
-            arrays["model"] = np.frombuffer(self.model_file, np.uint8)
-            write_archive(file, "result", self.facts() | {"tables": layout}, arrays)
+            file.write(self._packed())
+
+    def _packed(self) -> bytes:
+        (layout, arrays), file = pack_tables(self.tables), io.BytesIO()
+        inner = {"model": self.model_file} | {f"part {kind}": part._packed() for kind, part in self.parts.items()}
+        arrays |= {name: np.frombuffer(content, np.uint8) for name, content in inner.items()}
+        write_archive(file, "result", self.facts() | {"tables": layout}, arrays)
+        return file.getvalue()
 
 
 def load_result(path: str | Path) -> Result:
     """Read a file that `Result.save` wrote, in this or an earlier release."""
-    facts, arrays = read_archive(existing(path, "result"), "result")
+    return _unpacked(existing(path, "result"))
+
+
+def _unpacked(file: Path | IO[bytes]) -> Result:
+    facts, arrays = read_archive(file, "result")
     tables = unpack_tables(facts.pop("tables"), arrays)
-    return Result(tables=tables, model_file=arrays["model"].tobytes(), **facts)
+    parts = {
+        name.removeprefix("part "): _unpacked(io.BytesIO(own.tobytes()))
+        for name, own in arrays.items()
+        if name.startswith("part ")
+    }
+    return Result(tables=tables, model_file=arrays["model"].tobytes(), parts=parts, **facts)

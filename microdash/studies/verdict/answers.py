@@ -15,7 +15,7 @@ _WORTH_HAVING = 0.01  # of balanced error
 
 
 def headline(tables: Tables) -> str:
-    summary, columns = tables["summary"].iloc[0], tables["columns"]
+    summary = tables["summary"].iloc[0]
     figure = f"{summary['balanced_error']:.1%}" + " within batches" * bool(summary["within_batches"])
     to_report = f"The balanced error to report is {figure}; guessing has {summary['chance_error']:.0%}."
     if summary["p_value"] > SIGNIFICANT:
@@ -29,6 +29,12 @@ def headline(tables: Tables) -> str:
             f"Within batches, the scores go with the class (p = {summary['p_value']:.2g}), but the calls follow the "
             f"batch. {to_report}"
         )
+    return text + caveats(tables)
+
+
+def caveats(tables: Tables) -> str:
+    """What else may explain a difference, as sentences to add."""
+    summary, columns, text = tables["summary"].iloc[0], tables["columns"], ""
     if (flagged := columns[columns["role"] == "suspect"]).size:
         tie = "cannot be separated from" if flagged["nested"].any() else "goes with"
         text += f" But the class {tie} a column that may be a batch ({listing(flagged['column'])})."

@@ -19,6 +19,7 @@ from microdash.studies.cohort.batches import shuffled_labels
 from microdash.studies.cohort.factors import association, factor_of
 from microdash.studies.cohort.pipelines import genes_phrase, pipeline_for, with_genes
 from microdash.studies.compare.candidates import CandidatesSpec, CandidatesStudy
+from microdash.studies.compare.study import CompareSpec
 from microdash.studies.framework.options import Rare
 from microdash.studies.framework.result import Result
 from microdash.studies.framework.spec import CLASSIFIER_CHOICES, AnyClassifier, ClassifierId
@@ -46,11 +47,19 @@ class VerdictSpec(CandidatesSpec):
     def chosen_classifiers(self, classes: int) -> tuple[AnyClassifier, ...]:
         return (*super().chosen_classifiers(classes), self.classifier)
 
+    def comparison(self) -> CompareSpec | None:
+        """The comparison that it holds, if that one's result has all that the verdict needs of it."""
+        return (
+            None if self.adjust else CompareSpec(**{name: getattr(self, name) for name in CandidatesSpec.model_fields})
+        )
+
 
 class Verdict(CandidatesStudy[VerdictSpec]):
     id, title, position, spec_type = "verdict", "Verdict", 20, VerdictSpec
 
-    def __init__(self, spec: VerdictSpec, *data: Dataset) -> None:
+    def __init__(self, spec: VerdictSpec, *data: Dataset, comparison: Result | None = None) -> None:
+        """`comparison` is the result of `spec.comparison()` on the same data, which then is not done twice."""
+        self.comparison, self.compares = comparison, comparison is None
         super().__init__(spec, *data)
         self.design = self.samples.design
         self.tested = self.adjusted(
@@ -133,7 +142,12 @@ class Verdict(CandidatesStudy[VerdictSpec]):
         return {"errors": np.array(errors)}
 
     def finish(self, parts: list[Part]) -> Result:
-        standings = self.standings(parts)
+        if self.comparison is None:
+            standings = self.standings(parts)
+            candidates, about_adjusting = pd.DataFrame(standings.summary()), standings.about_adjusting()
+        else:
+            candidates, about_adjusting = self.comparison["summary"], ""
+        best = candidates[candidates["winner"]].iloc[0]
         found = {name: parts[place] for name, place in self.places.items()}
         (observed, *null), ties = joined(found["permutations"], "errors").T
         as_good = np.array(null) + 1e-7 * (ties[0] - ties[1:]) <= observed + 1e-12
@@ -143,13 +157,13 @@ class Verdict(CandidatesStudy[VerdictSpec]):
         ahead = np.unique(np.linspace(self.curve.sizes[0], 2 * len(self.design.y), 25).round().astype(int))
         forecast, gain = self.curve.forecast(parts, ahead)
         summary = {
-            "winner": standings.candidates[standings.winner].title,
-            "candidates": len(standings.candidates),
-            "balanced_error": standings.reported.value,
-            "interval_low": standings.reported.low,
-            "interval_high": standings.reported.high,
-            "uncorrected_error": standings.pooled[standings.winner],
-            "error": standings.errors[:, standings.winner].mean(),
+            "winner": best["method"],
+            "candidates": len(candidates),
+            "balanced_error": best["reported_error"],
+            "interval_low": best["reported_low"],
+            "interval_high": best["reported_high"],
+            "uncorrected_error": best["balanced_error"],
+            "error": best["mean_error"],
             "chance_error": self.design.guessing,
             "p_value": (1 + as_good.sum()) / (1 + len(null)),
             "tested_classifier": self.tested.title,
@@ -165,7 +179,7 @@ class Verdict(CandidatesStudy[VerdictSpec]):
         summary["within_batches"] = self.design.batches is not None
         tables = {
             "summary": pd.DataFrame([summary]),
-            "candidates": pd.DataFrame(standings.summary()),
+            "candidates": candidates,
             "permutations": pd.DataFrame({"balanced_error": null}),
             "columns": self._columns(found["columns"], found["batches"], permuted),
             "technical": technical_table(self.cohort, permuted),
@@ -183,7 +197,7 @@ class Verdict(CandidatesStudy[VerdictSpec]):
         tables["answers"] = answers.answers(
             tables, self.spec.permutation_splits, len(self.plan), self.has_fixed_genes, self.unchecked
         )
-        return self.result(tables, answers.headline(tables) + standings.about_adjusting(), self._methods(), parts)
+        return self.result(tables, answers.headline(tables) + about_adjusting, self._methods(), parts)
 
     def _columns(self, predicted: list[Part], left_out: list[Part], permuted: list[np.ndarray]) -> pd.DataFrame:
         calls = {factor.name: part["calls"][None] for factor, part in zip(self.batches, left_out, strict=True)}

@@ -11,9 +11,10 @@ from microdash.web.pages.predict import PredictPage
 from microdash.web.pages.runs import RunsPage
 from microdash.web.pages.signature import SignaturePage
 from microdash.web.pages.simulations import SimulationsPage
+from microdash.web.pages.summary import SummaryPage
 from microdash.web.pages.verdict import VerdictPage
 
-_ORDER = (DataPage, CorrelationsPage, GenesPage, ComparePage, SamplesPage, VerdictPage)
+_ORDER = (SummaryPage, DataPage, CorrelationsPage, GenesPage, ComparePage, SamplesPage, VerdictPage)
 PAGES: dict[str, type[Page]] = {
     page.path: page
     for page in (*_ORDER, SignaturePage, PredictPage, PairsPage, EstimatorsPage, SimulationsPage, RunsPage)

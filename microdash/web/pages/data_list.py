@@ -71,14 +71,18 @@ class DataList(Page):
         return card(title, html.Table(html.Tbody(rows), className="list even"))
 
     def _tools(self, entry: Entry) -> list[Any]:
+        analyse = controls.button("Analyse", "analyse", entry.id, **controls.marks(aria_label=f"Analyse: {entry.name}"))
         if entry.is_example:
             label = "Run the paper's study" if catalogue()[entry.id].in_paper else "Run a comparison"
-            return [controls.button(label, "example", entry.id, **controls.marks(aria_label=f"{label}: {entry.name}"))]
+            return [
+                controls.button(label, "example", entry.id, **controls.marks(aria_label=f"{label}: {entry.name}")),
+                analyse,
+            ]
         in_place = controls.marks(data_scope="body")
         return [
-            controls.link("Compare", self.visit.address("compare", {"data": entry.id}), "button"),
             controls.link("Rename", self._asking(rename=entry.id), "button", **in_place),
             controls.link("Delete", self._asking(delete=entry.id), "button", **in_place),
+            analyse,
         ]
 
     def _asking(self, **question: str) -> str:

@@ -25,12 +25,13 @@ class DataSetPage(Page):
         raise NotImplementedError
 
     def body(self) -> list[Any]:
-        answer, *blocks = self.blocks()
+        (answer, *blocks), problems = self.blocks(), self._problems()
         onward = row(
-            controls.link("Compare classifiers", self.visit.to("compare"), "button primary"),
+            controls.button("Analyse", "analyse", primary=True, disabled=bool(problems)),
+            controls.link("Compare classifiers", self.visit.to("compare"), "button"),
             controls.link("All data sets", self.visit.to("data"), "button"),
         )
-        return [html.Div([lead(answer), onward]), tabs(self.visit, VIEWS, keep=False), *self._problems(), *blocks]
+        return [html.Div([lead(answer), onward]), tabs(self.visit, VIEWS, keep=False), *problems, *blocks]
 
     def _problems(self) -> list[Any]:
         try:

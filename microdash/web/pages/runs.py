@@ -11,11 +11,12 @@ from microdash.web.page import Page
 from microdash.web.rendering import card, lead, row
 from microdash.web.titles import about_run, title_of
 from microdash.workspace.files import Damaged
-from microdash.workspace.runs import IMPORT, PREDICT, Run, Status
+from microdash.workspace.runs import ANALYSE, IMPORT, PREDICT, Run, Status
 
 _PER_PAGE = 15
 _PAGE_OF = {
     IMPORT: "data",
+    ANALYSE: "summary",
     "quality": "data",
     "compare": "compare",
     "verdict": "verdict",
@@ -78,7 +79,9 @@ class RunsPage(Page):
                 controls.link("Keep it", visit.here(delete=None), "button"),
             ]
         else:
-            tools = [] if is_import else [controls.link("Run again with changes", address, "button")]
+            tools = [controls.link("Run again with changes", address, "button")] * (
+                run.request.kind not in (IMPORT, ANALYSE, "quality")
+            )
             if not (is_import and visit.workspace.datasets.is_read_by(run.id)):
                 tools.append(
                     controls.link("Delete", visit.here(delete=run.id), "button", **controls.marks(data_scope="body"))

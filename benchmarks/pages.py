@@ -1,15 +1,21 @@
-"""The dashboard in Chromium, from the click to the drawn figure: python -m benchmarks.pages [start leukemia sizes]"""
+"""The dashboard in Chromium, from the click to the drawn figure: python -m benchmarks.pages [PART ...]"""
 
 import os
+import re
 import statistics
 import sys
 import tempfile
-import threading
 import time
+from contextlib import closing, contextmanager
 from functools import partial
 from pathlib import Path
 
+import numpy as np
+import polars as pl
+
+import microdash as md
 from benchmarks.clock import header, row, whole_process
+from microdash.workspace.queue import TRACKS, Queue
 from tests.support.chromium import SETTLED, Person, chromium
 from tests.support.live import Client, Server, wait_for
 from tests.support.synthetic import made_up, write
@@ -79,47 +85,55 @@ def leukemia(browser, scratch):
         person.context.close()
 
 
-def _slowest_answer(url, stop, times):
-    while not stop.wait(0.2):
-        began = time.perf_counter()
-        Client(url).draw("compare?data=breast")
-        times.append(time.perf_counter() - began)
+@contextmanager
+def warm_server(workspace):
+    with Server(workspace) as server, closing(Queue(workspace / "queue")) as queue:
+        wait_for(lambda: all(queue.read(f"ready {track}") for track in TRACKS))
+        yield server
 
 
-def sizes(browser, scratch):
-    steps = ["Upload to preview", "Slowest other page meanwhile", "Heatmaps", "Genes", "Compare, 150 splits", "Samples"]
-    header("Samples × genes, genes in", *(f"{step}, s" for step in steps))
-    with Server(scratch / "sizes") as server:
-        Client(server.link).wait(Client(server.link).run("compare", data="breast"))
-        for samples, genes, in_rows in (
-            (60, 2000, True),
-            (1000, 20_000, True),
-            (1000, 60_000, True),
-            (1000, 60_000, False),
-        ):
-            files = write(made_up([samples // 2] * 2, genes), scratch, in_rows)
-            person, stop, others = Person(browser, server.url).open(), threading.Event(), [0.0]
-            threading.Thread(target=_slowest_answer, args=(server.url, stop, others)).start()
+def peak_megabytes(server):
+    """Of its largest process, on Linux."""
+    reports = (Path(f"/proc/{own.pid}/status").read_text() for own in (server.process, *server.workers().values()))
+    return max(int(re.search(r"VmHWM:\s*(\d+)", report)[1]) for report in reports) / 1024
+
+
+def summary(browser, scratch):
+    header("From pressing Import", "To the first answer, s", "To the whole Summary, s", "Peak MB")
+    for name, data in (("leukemia", md.example("leukemia")), ("200 × 20,000", made_up((100, 100), 20_000, 0.8))):
+        with warm_server(scratch / name) as server:
+            matrix, sheet = write(data, scratch)
+            person = Person(browser, server.url).open().drop("matrix", matrix).drop("sheet_file", sheet)
             began = time.perf_counter()
-            person.upload(*files)
-            imported = time.perf_counter() - began
-            stop.set()
-            assert f"{samples:,} samples" in person.answer
-            looks = [timed(person, "link", page) for page in ("Correlations", "Genes")]
-            compared = timed(person.follow("Compare"), "button", "Run")
-            row(
-                f"{samples:,} × {genes:,}, {'rows' if in_rows else 'columns'}",
-                imported,
-                max(others),
-                *looks,
-                compared,
-                timed(person, "link", "Samples"),
-            )
+            for button in ("Import", "Analyse"):
+                person.page.get_by_role("button", name=button, exact=True).first.click()
+            person.page.wait_for_function("document.querySelector('.finding > p:not(.caption)')")
+            first = time.perf_counter() - began
+            assert "The classes differ" in person.settle().answer
+            row(name, first, time.perf_counter() - began, peak_megabytes(server))
             person.context.close()
+
+
+def salmon(browser, scratch, samples=500, genes=60_000):
+    rng, ids = np.random.default_rng(0), [f"ENST{gene:011d}.1" for gene in range(genes)]
+    for sample in range(samples):
+        (folder := scratch / "salmon" / f"S{sample}").mkdir(parents=True)
+        reads = rng.gamma(0.3, 500, genes)
+        columns = {"Name": ids, "Length": 1500, "EffectiveLength": 1320.5, "TPM": reads / 9, "NumReads": reads}
+        pl.DataFrame(columns).write_csv(folder / "quant.sf", separator="\t", float_precision=3)
+    with warm_server(scratch / "quantified") as server:
+        person, began = Person(browser, server.url).open(), time.perf_counter()
+        person.drop_folder(scratch / "salmon")
+        sent = time.perf_counter() - began
+        person.page.get_by_role("button", name="Import", exact=True).click()
+        person.page.get_by_text(re.compile(r"Running: [1-9]")).wait_for()
+        assert f"{samples} samples, {genes:,} genes" in person.settle().answer
+        header(f"{samples} Salmon files of {genes:,} rows", "Sent, s", "Previewed, s", "Peak MB")
+        row("A dropped folder", sent, time.perf_counter() - began, peak_megabytes(server))
 
 
 if __name__ == "__main__":
     with chromium() as launched, tempfile.TemporaryDirectory() as folder:
-        for part in (start, leukemia, sizes):
+        for part in (start, leukemia, summary, salmon):
             if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
                 part(launched, Path(folder))

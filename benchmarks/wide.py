@@ -1,9 +1,8 @@
-"""Every feature at three sizes, with 2 and 8 classes, beside the plain way: python -m benchmarks.wide
+"""Every method at three sizes, with 2 and 8 classes, beside the plain way: python -m benchmarks.wide
 
 Each cell is microdash's CPU time on one thread and, in brackets, how many times longer the plain way takes.
 """
 
-import sys
 import tempfile
 import time
 import warnings
@@ -22,7 +21,7 @@ from sklearn.preprocessing import StandardScaler, scale
 from threadpoolctl import threadpool_limits
 
 import microdash as md
-from benchmarks.clock import header, row, seconds, whole_process
+from benchmarks.clock import header, row, seconds
 from microdash.core.classifiers import CLASSIFIERS
 from microdash.core.estimators import ESTIMATORS, Resampling
 from microdash.core.pipeline import Samples, Values, train
@@ -129,7 +128,7 @@ def features(data, files):
 
 
 def main():
-    cells, commands, titles = defaultdict(dict), [], []
+    cells, titles = defaultdict(dict), []
     for (samples, genes), classes in ((size, classes) for size in SIZES for classes in (2, 8)):
         titles.append(title := f"{samples:,} × {genes:,}, {classes} classes")
         data, baselines = made_up(np.bincount(np.arange(samples) % classes), genes, seed=samples + classes), {}
@@ -142,25 +141,9 @@ def main():
                 cells[name][title] = (f"{took:.2g} s" if took >= 0.1 else f"{1000 * took:.2g} ms") + (
                     f" ({baselines[theirs] / took:,.1f})" if theirs else ""
                 )
-            if (samples, genes) != SIZES[1] and classes == 2:
-                source, model = [files[0], "--samples", files[1]], Path(scratch) / "model"
-                for command in (
-                    ["compare"],
-                    ["estimate", "--estimators=cv,b632plus"],
-                    ["search", "--candidates=500"],
-                    ["verdict", "--permutations=99"],
-                    ["train", f"--model={model}"],
-                    ["predict", model],
-                ):
-                    commands.append(
-                        (title, command[0], *whole_process([sys.executable, "-m", "microdash", *command, *source]))
-                    )
     header("", *titles)
     for name, by_size in cells.items():
         row(name, *(by_size.get(title, "") for title in titles))
-    header("Whole process, two cores", "Command", "Seconds", "Peak MB")
-    for command in commands:
-        row(*command)
     header("Simulation, default settings", "Seconds")
     for name in simulations():
         row(name, seconds(partial(md.simulate, name), 1, time.perf_counter))

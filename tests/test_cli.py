@@ -105,6 +105,7 @@ def test_output_survives_a_narrow_encoding():
 
 
 def test_the_wheel_works_from_any_folder(tmp_path):
+    pytest.importorskip("build")
     subprocess.run(
         [sys.executable, "-m", "build", "--wheel", "--no-isolation", "-o", tmp_path, ROOT],
         check=True,

@@ -135,3 +135,10 @@ def test_a_horizon_leaves_out_those_censored_before_it(no, yes):
 def test_an_event_that_could_mean_either_is_refused():
     with pytest.raises(md.InputError, match="holds 'maybe'"):
         made_up((1, 1), t=[1, 2], e=["maybe", "no"]).with_setup(horizon={"time": "t", "event": "e", "at": 1})
+
+
+@pytest.mark.parametrize("repeats", [("_a", "_b"), ("_1", "_2"), ("-rep1", "-rep2")])
+def test_repeats_that_show_only_in_the_ids_stay_together(write, repeats):
+    ids = [f"P{i}{repeat}" for i in range(1, 7) for repeat in repeats]
+    data = md.read(write("m.csv", matrix(ids).to_csv()), pd.DataFrame({"class": [*"xxyy"] * 3}, ids))
+    assert data.column(data.setup.groups).tolist() == [*"112233445566"]

@@ -77,6 +77,7 @@ def test_a_busy_port_or_workspace_gets_a_message(server, tmp_path):
     )
 
 
+@pytest.mark.skipif(os.name == "nt", reason="Wine lists no process's sockets")
 def test_it_listens_on_loopback_only(server):
     listening = [
         c.laddr.ip for c in psutil.Process(server.process.pid).net_connections() if c.status == psutil.CONN_LISTEN

@@ -6,6 +6,7 @@ from collections import Counter
 from microdash.dataset import Dataset
 from microdash.limits import MAX_CLASSES
 
+CLASS_IN_IDS, PATIENT_IN_IDS = "class in the ids", "patient in the ids"
 _CLASS = ("class", "label", "diagnosis", "condition", "outcome", "disease", "status", "subtype", "phenotype", "group")
 _PATIENT = {
     "patient",

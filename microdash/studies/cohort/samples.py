@@ -20,7 +20,7 @@ from microdash.dataset import Dataset
 from microdash.errors import InputError, SmallClassError, counted, listing, of_class
 from microdash.limits import MAX_CLASSES, MIN_CLASS_SIZE
 from microdash.studies.cohort.classes import class_column, label_notes, labelled_rows
-from microdash.studies.cohort.columns import batch_columns, patient_column
+from microdash.studies.cohort.columns import PATIENT_IN_IDS, batch_columns, patient_column
 from microdash.studies.cohort.grouping import declared_groups, with_copies
 from microdash.studies.cohort.recipes import prepare_step
 from microdash.studies.framework.resources import one_blas_thread
@@ -43,6 +43,7 @@ class Cohort:
         self._all_annotation = {column: data.column(column) for column in data.samples}
         self.annotation = {name: column[self.rows] for name, column in self._all_annotation.items()}
         self.batches, self._likely_patient = batch_columns(data), patient_column(data)
+        self._likely_patient = self._likely_patient or (PATIENT_IN_IDS if PATIENT_IN_IDS in self.annotation else None)
 
         raw = data.values if len(self.rows) == len(data.values) else data.values[self.rows]
         self.prepare = prepare_step(data, **preparing)  # starts every pipeline

@@ -34,7 +34,7 @@
       return true;
     },
 
-    // Takes a newly drawn part, and gives it back with what the user has entered meanwhile.
+    // Takes a newly drawn part, and writes into it what the user has entered meanwhile.
     adopt(part, children) {
       const before = values();
       shown[part] = {};
@@ -45,7 +45,6 @@
         const typed = typedIn(control.id);
         if (typed !== undefined && typed !== before[parameter]) control.value = typed;
       }
-      return children;
     },
   };
 })();

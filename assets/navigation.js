@@ -2,8 +2,7 @@
 (() => {
   const RETRY_MS = 1500;
   const PAUSE_MS = 150; // in typing, before the body is drawn again
-  const { post, say, settings } = window.microdash;
-  const form = window.microdash.form;
+  const { form, post, say, settings, show } = window.microdash;
   const where = () => ({ page: location.pathname.slice(settings().prefix.length), search: location.search });
 
   let turn = 0;
@@ -30,9 +29,7 @@
     inFlight = false;
     if (location.search === asked.search) history.replaceState(null, "", drawn.address);
     document.title = `${drawn.title} · microdash`;
-    for (const [part, children] of Object.entries(drawn.parts)) {
-      window.dash_clientside.set_props(part, { children: form.adopt(part, children) });
-    }
+    show(drawn.parts);
     if (queued) return draw("body", quietly);
     if (drawn.refresh) timer = setTimeout(() => draw("body", true), 1000 * drawn.refresh);
     setTimeout(() => own === turn && document.body.classList.remove("busy")); // once React has drawn

@@ -67,7 +67,7 @@ def _scatter(result: Result, number: int) -> go.Figure:
 def _sets(result: Result, focus: Focus) -> list[Block]:
     sets, greedy = result["sets"], result["greedy"]
     shown = chosen(focus, "set", "Set", [str(number) for number in sets["set"]], "1")
-    table = sets.filter(regex=r"^(set|gene_\d|score|rank_\d)$")
+    table = sets.filter(regex=r"^(set|gene_\d|score|rank_\d)$").copy()
     for place in range(1, result.spec["size"] + 1):
         table[f"gene_{place}"] = [_described(row, place) for _, row in sets.iterrows()]
     table = table.assign(hidden_gene=table.filter(like="rank_").max(axis="columns") > _EASILY_FOUND)

@@ -15,7 +15,7 @@ _TCGA_TISSUES = {"0": "tumour", "1": "normal", "2": "control"}  # by the first d
 
 
 def with_columns_from_ids(data: Dataset) -> Dataset:
-    """Where the annotation has no such columns. Equal numbers need not mean one patient, so mostly that is only offered."""
+    """Where the annotation has no such columns. Equal numbers need not mean one patient, so that takes evidence."""
     ids, notes = data.samples.index.tolist(), []
     has_classes, has_patients = bool(class_columns(data)), bool(patient_column(data))
     added: dict[str, list[str]] = {}

@@ -68,7 +68,7 @@ class SummaryPage(StudyPage):
         # The answers that need all parts come with the summary itself.
         so_far = {kind: part for kind, part in parts.items() if kind in ("quality", "compare")}
         found = {own.topic: own for own in findings(Findings(so_far).answers(), so_far)}
-        visit.refresh_after, cards = 0.25, []
+        visit.refresh_after, cards = 0.4 if found else 0.1, []
         for topic, question in QUESTIONS.items():
             id = ids[_MORE[topic][2]]
             own = runs.status(id)

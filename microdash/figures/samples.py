@@ -23,8 +23,8 @@ def answer(result: Result) -> str:
     text = f"The hardest samples, averaged over the classifiers, are {', '.join(missed['sample'].head(3))}."
     if len(suspects := hardest.loc[hardest["possibly_mislabelled"], "sample"]):
         text += (
-            f" Check the labels of {listing(suspects, 5)}: {'it looks' if len(suspects) == 1 else 'they look'} like "
-            "another class."
+            f" Check the label{'s' * (len(suspects) > 1)} of {listing(suspects, 5)}: "
+            f"{'it looks' if len(suspects) == 1 else 'they look'} like another class."
         )
     if "poorly_measured" in hardest and len(poor := hardest.loc[hardest["poorly_measured"] != "", "sample"]):
         text += f" Poor measurement may explain the misses of {listing(poor, 5)}; see Quality, under Data."

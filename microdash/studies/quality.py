@@ -49,18 +49,20 @@ class Quality(Study[QualitySpec]):
 
     def finish(self, parts: list[Part]) -> Result:
         data, recipe, ids = self.data, self.recipe, self.data.samples.index[self.rows]
-        raw = data.values if len(self.rows) == len(data.values) else data.values[self.rows]
-        measures = measures_of(raw, recipe) | {"likeness": np.full(len(raw), np.nan)}
+        # Excluded samples still count toward what is usual, or each round of excluding would bring new outliers.
+        measures = measures_of(data.values, recipe) | {"likeness": np.full(len(data.values), np.nan)}
         if POSITIVE_CONTROLS in data.samples:
-            measures["controls"] = pd.to_numeric(data.samples[POSITIVE_CONTROLS], errors="coerce").to_numpy()[self.rows]
-        places, shares = np.full((len(raw), 2), np.nan), np.zeros(2)
-        usable = (measures["missing"] < 1) & ((measures["depth"] > 0) | (recipe.scale != "counts"))
-        if usable.sum() > 2:
-            some = Values.of(raw if usable.all() else raw[usable], ids[usable].tolist())
-            _, values = prepare_step(data).train_on_rows(some, np.arange(usable.sum()))
+            measures["controls"] = pd.to_numeric(data.samples[POSITIVE_CONTROLS], errors="coerce").to_numpy()
+        places, shares = np.full((len(data.values), 2), np.nan), np.zeros(2)
+        has_values = (measures["missing"] < 1) & ((measures["depth"] > 0) | (recipe.scale != "counts"))
+        if len(usable := self.rows[has_values[self.rows]]) > 2:
+            raw = data.values if len(usable) == len(data.values) else data.values[usable]
+            some = Values.of(raw, data.samples.index[usable].tolist())
+            _, values = prepare_step(data).train_on_rows(some, np.arange(len(usable)))
             measures["likeness"][usable] = likeness(values)
             places[usable], shares = principal_components(values, 2)
-        found = flaws(measures, recipe, raw.shape[1])
+        found, places = flaws(measures, recipe, data.values.shape[1])[self.rows], places[self.rows]
+        measures = {name: own[self.rows] for name, own in measures.items()}
         measures["detected"] = measures["detected"].round().astype(int)
         samples = pd.DataFrame(
             {"sample": ids, "class": self.classes, "outlier": found != "", "flaws": found, **measures}

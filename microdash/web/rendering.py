@@ -124,7 +124,7 @@ def _grid(table: Table) -> Any:
             "field": f"text{place}",
             "headerName": header,
             "flex": min(longest, 60) + 6,
-            "minWidth": 140 if fits and longest > 22 else 7.6 * min(longest, 48 if header in _NEVER_CUT else 22) + 20,
+            "minWidth": 140 if fits and longest > 22 else 8.2 * min(longest, 48 if header in _NEVER_CUT else 22) + 20,
         }
         if number_format(column):
             cells[f"number{place}"] = [None if pd.isna(value) else value for value in column.tolist()]

@@ -35,3 +35,10 @@ def test_a_shallow_sample_is_called_poorly_measured_and_not_mislabelled():
             mislabelled,
             flaw,
         )
+
+
+def test_excluding_the_outliers_brings_no_new_ones():
+    data = dataset(counted_reads(0, np.geomspace(0.002, 5, 30), 800), ["A", "B"] * 15)
+    shallow = [sample for sample, flaws in flagged(data).items() if "depth" in flaws]
+    assert shallow
+    assert not any("depth" in flaws for flaws in flagged(data.with_setup(exclude=shallow)).values())

@@ -35,6 +35,13 @@ def test_it_claims_nothing_where_there_is_nothing(kind):
     assert "summary-quality" in result.figures()
 
 
+def test_depth_that_is_hidden_in_counts_per_million_is_not_taken_for_biology():
+    x = counted_reads(0, np.where(LABELS == "case", 8, 1), 400, level=0.5)
+    result = md.analyse(dataset(np.log2(1e6 * x / x.sum(1, keepdims=True) + 1), LABELS), genes=10)
+    assert (result["summary"]["signal"][0], result.model) == ("technical", None)
+    assert "genes detected" in result.answer
+
+
 def test_leukemia_gets_six_answers_that_agree_with_the_studies(leukemia, tmp_path):
     result = md.analyse(leukemia)
     assert "Sample '66' is labelled AML and looks like ALL" in answers(result)["samples"]

@@ -18,6 +18,7 @@ from microdash.core.selection import CRITERIA
 from microdash.core.similarity import most_correlated
 from microdash.dataset import Dataset
 from microdash.errors import InputError, SmallClassError, counted, listing, of_class
+from microdash.io.text.headings import Words
 from microdash.limits import MAX_CLASSES, MIN_CLASS_SIZE
 from microdash.studies.cohort.classes import class_column, label_notes, labelled_rows
 from microdash.studies.cohort.columns import PATIENT_IN_IDS, batch_columns, patient_column
@@ -27,6 +28,7 @@ from microdash.studies.framework.resources import one_blas_thread
 from microdash.studies.framework.spec import NO_GROUPS
 
 T = TypeVar("T")
+_DESCRIBES = Words(r"description|(.* )?(gene ?)?symbol|gene ?name")
 _MOST_SIMILAR = 10  # others, that are kept for each sample
 
 
@@ -39,7 +41,7 @@ class Cohort:
         names, self.y = np.unique(data.column(label)[self.rows], return_inverse=True)
         self.classes: list[str] = names.tolist()
         self._check_classes()
-        self._all_ids = data.samples.index.tolist()
+        self._all_ids, self._all_values = data.samples.index.tolist(), data.values
         self._all_annotation = {column: data.column(column) for column in data.samples}
         self.annotation = {name: column[self.rows] for name, column in self._all_annotation.items()}
         self.batches, self._likely_patient = batch_columns(data), patient_column(data)
@@ -52,12 +54,9 @@ class Cohort:
         self.values, self.preparation = learn.values, cast(Preparation, learn.transforms[0])
         self.notes = label_notes(data, label)
         genes = data.genes
-        self._as_read = {
-            "gene": genes.index.to_numpy(object),
-            "description": genes["description"].to_numpy(object)
-            if "description" in genes
-            else np.full(len(genes), "", object),
-        }
+        about = next((name for name in ("description", *genes) if name in genes and name in _DESCRIBES), None)
+        descriptions = genes[about].to_numpy(object) if about else np.full(len(genes), "", object)
+        self._as_read = {"gene": genes.index.to_numpy(object), "description": descriptions}
         self.gene_ids, self.descriptions = self.gene_columns(self.values.genes).values()  # of the prepared genes
         self._remembered: dict[Hashable, Any] = {}
 
@@ -128,10 +127,10 @@ class Cohort:
     @cached_property
     def flaws(self) -> np.ndarray:
         """How each sample was poorly measured, in words; "" for most."""
-        raw, recipe = self.ungrouped.values.matrix, self.preparation.recipe
+        raw, recipe, alike = self._all_values, self.preparation.recipe, np.full(len(self._all_ids), np.nan)
         with one_blas_thread():
-            alike = likeness(self.ungrouped.after((self.prepare,))[1])
-        return flaws(measures_of(raw, recipe) | {"likeness": alike}, recipe, raw.shape[1])
+            alike[self.rows] = likeness(self.ungrouped.after((self.prepare,))[1])
+        return flaws(measures_of(raw, recipe) | {"likeness": alike}, recipe, raw.shape[1])[self.rows]
 
     def similar_pairs(self, groups: np.ndarray, count: int = _MOST_SIMILAR) -> pd.DataFrame:
         (first, second), r = self._similar[0][:count].T, self._similar[1][:count]

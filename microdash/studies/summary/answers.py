@@ -11,9 +11,9 @@ from microdash.errors import counted, in_words, listing
 from microdash.studies.compare.standings import SIGNIFICANT
 from microdash.studies.framework.result import Result
 from microdash.studies.signature.answers import finds_signal
-from microdash.studies.verdict.answers import caveats
+from microdash.studies.verdict.answers import caveats, uncorrected
 
-Signal = Literal["inseparable", "none", "doubtful", "real"]
+Signal = Literal["inseparable", "none", "doubtful", "technical", "real"]
 QUESTIONS = {
     "quality": "Are the data sound?",
     "difference": "Is there a real difference?",
@@ -70,7 +70,14 @@ class Findings:
         if np.isnan(self._verdict["p_value"]):
             return "inseparable"
         passed = sum([bool(self._verdict["p_value"] <= SIGNIFICANT), self.beats_guessing, self._panel_works])
-        return "real" if passed > 1 else "doubtful" if passed else "none"
+        if passed < 2:
+            return "doubtful" if passed else "none"
+        return "technical" if self._technical else "real"
+
+    @property
+    def _technical(self) -> str:
+        """The ways in which the classes were measured differently, and that preparation cannot even out."""
+        return in_words(uncorrected(self.parts["verdict"]["technical"]))
 
     @property
     def offers_panel(self) -> bool:
@@ -92,6 +99,7 @@ class Findings:
             return {
                 "inseparable": "The class cannot be separated from the batch, so these data cannot show a difference.",
                 "none": "No difference between the classes is shown, so there is no classifier or panel to offer.",
+                "technical": f"The classes differ in {self._technical}, which may be all that tells them apart.",
                 "doubtful": "The evidence is too weak to claim a difference between the classes, or to offer a panel.",
             }[self.signal]
         text = (
@@ -117,6 +125,8 @@ class Findings:
             text = f"Yes: {test}."
         elif self.signal == "real":
             text = f"Probably, in a few genes: the best classifier and a small panel both beat guessing, though {test}."
+        elif self.signal == "technical":
+            text = f"It may be technical. The classes can be told apart, but they differ in {self._technical}."
         elif self.signal == "none":
             text = f"None is shown: {test}, and no classifier or panel beats guessing."
         else:
@@ -148,16 +158,16 @@ class Findings:
                 f"The best of {count} has {figure}, allowing for that choice."
             ), True
         if self.are_whole and self.signal != "real":
-            return (
-                f"The best of {count} classifiers has a balanced error of {figure}, but no other test bears that out.",
-                True,
-            )
+            doubt = f"it may go by {self._technical}" if self.signal == "technical" else "no other test bears that out"
+            return f"The best of {count} classifiers has a balanced error of {figure}, but {doubt}.", True
         return (
             f"Expect a balanced error of {figure}, where guessing has {best['chance_error']:.0%}. {best['method']} did "
             f"best of {count} classifiers, and the figure allows for that choice."
         ), False
 
     def _about_panel(self) -> tuple[str, bool]:
+        if self.signal == "technical":
+            return f"No panel is offered, since its genes may only mirror {self._technical}.", False
         if self.signal != "real":
             return (
                 _INSEPARABLE
@@ -193,15 +203,22 @@ class Findings:
                 "Measure the classes together, in the same batches. More samples of this design will not help.",
                 False,
             )
+        if self.signal == "technical":
+            return (
+                "Give raw read counts, whose depth can be evened out, or exclude the poor samples. If you know the "
+                "difference to be biology, Signature finds a panel."
+            ), False
         ahead = self.parts["verdict"]["forecast"].iloc[-1]
         if self.signal != "real":
             return (
                 "More samples, if you have other reasons to expect a difference: a weak one can hide at this size. "
                 "There is nothing yet to validate in another cohort."
             ), False
+        now = self.parts["verdict"]["learning"]["balanced_error"].iloc[-1]
         forecast = (
-            f"With {ahead['samples']:,.0f} samples, {self._verdict['tested_classifier']} would have a balanced error "
-            f"of about {ahead['balanced_error']:.0%} ({ahead['interval_low']:.0%} to {ahead['interval_high']:.0%})."
+            f"With {ahead['samples']:,.0f} samples, the error of {self._verdict['tested_classifier']} would go from "
+            f"{now:.0%} to about {ahead['balanced_error']:.0%} ({ahead['interval_low']:.0%} to "
+            f"{ahead['interval_high']:.0%})."
         )
         gain = (self._verdict["gain_low"] + self._verdict["gain_high"]) / 2
         if gain >= _WORTH_HAVING or not self.beats_guessing:

@@ -76,6 +76,8 @@ def summary_of(spec: SummarySpec, parts: Mapping[str, Result], no_panel: str) ->
     source = [*(facts["arguments"] or ["MATRIX"]), *setup_arguments(facts["setup"] | {"label": spec.label})]
     command = command_line(["microdash", ANALYSE, *source, *as_arguments(spec)])
     notes, settings = parts["verdict"].notes, spec.model_dump(mode="json")
+    if findings.offers_panel and (model := parts["signature"].model):
+        notes = [*notes, model.needs]
     return Result(ANALYSE, tables, findings.headline(), " ".join(methods), settings, command, facts, notes)
 
 

@@ -38,7 +38,7 @@ def caveats(tables: Tables) -> str:
     if (flagged := columns[columns["role"] == "suspect"]).size:
         tie = "cannot be separated from" if flagged["nested"].any() else "goes with"
         text += f" But the class {tie} a column that may be a batch ({listing(flagged['column'])})."
-    if left := _uncorrected(tables["technical"]):
+    if left := uncorrected(tables["technical"]):
         text += f" But the classes also differ in {in_words(left)}."
     if summary["restating_gene"]:
         text += f" One feature, {summary['restating_gene']}, gives the class away on its own."
@@ -150,7 +150,7 @@ def _shortcut(shortcut: pd.DataFrame, summary: Any, fixed_genes: bool) -> str:
     )
 
 
-def _uncorrected(technical: pd.DataFrame) -> list[str]:
+def uncorrected(technical: pd.DataFrame) -> list[str]:
     return [MEASURES[name] for name in technical.query("differs and not corrected")["measure"].unique()]
 
 
@@ -167,7 +167,7 @@ def _technical(technical: pd.DataFrame) -> tuple[str, bool]:
             f"{low['median']:{shown}} in {low['class']} and {high['median']:{shown}} in {high['class']}. {outcome}"
         )
     clean = "Neither depth, genes detected nor the share missing differs between the classes enough to matter."
-    return " ".join(sentences) or clean, bool(_uncorrected(technical))
+    return " ".join(sentences) or clean, bool(uncorrected(technical))
 
 
 def _learning(curve: pd.DataFrame, forecast: pd.DataFrame, summary: Any) -> str:

@@ -1,4 +1,4 @@
-"""Does microdash find anything where there is nothing? python -m benchmarks.noise [verdicts | signatures]"""
+"""Does microdash find anything where there is nothing? python -m benchmarks.noise [verdicts signatures summaries]"""
 
 import sys
 from concurrent.futures import ProcessPoolExecutor
@@ -55,21 +55,23 @@ def own_list(seed):
     return data, {"gene_list": md.train(data).genes}
 
 
+NOISE, BATCH_ALONE = "Normal values, classes of 16 and 4", "Only the batch differs, and holds 80% of a class"
+DEPTH_ALONE = "Counts, one class 10 times as deep"
 NULLS = {
-    "Normal values, classes of 16 and 4": lambda seed: made_up((16, 4), 1000, 0, seed),
+    NOISE: lambda seed: made_up((16, 4), 1000, 0, seed),
     "A panel of 5 genes": lambda seed: dataset(normal(seed, genes=5), LABELS),
     "A panel of 60 counts without zeros, one class twice as deep": partial(
         depth, ratio=2, genes=60, level=6, spread=0.5
     ),
     "Counts, one class 1.2 times as deep": partial(depth, ratio=1.2, genes=2000),
-    "Counts, one class 10 times as deep": partial(depth, ratio=10, genes=2000),
+    DEPTH_ALONE: partial(depth, ratio=10, genes=2000),
     "Estimated counts, one class 3 times as deep": estimated,
     "One transcript takes half of one class's reads": composition,
     "Every sample twice, 10 genes": partial(duplicates, genes=10),
     "Every sample twice, 1,000 genes": partial(duplicates, genes=1000),
     "Three samples a patient": patients,
     "15% missing in one class, 2% in the other": gaps,
-    "Only the batch differs, and holds 80% of a class": in_batches,
+    BATCH_ALONE: in_batches,
     "The same, adjusted": lambda seed: (in_batches(seed), {"adjust": "batch"}),
     "The data's own best genes as a list": own_list,
 }
@@ -106,6 +108,18 @@ def signatures(count=100):
             row(f"Classes of {sizes[0]} and {sizes[1]}, ten genes shifted by {shift}", auc, truth, f"{held:.0%}")
 
 
+def summary_signal(name, seed):
+    return md.analyse(NULLS[name](seed), seed=seed, jobs=1)["summary"]["signal"][0]
+
+
+def summaries(count=40):
+    signals = ("none", "doubtful", "technical", "real")
+    with ProcessPoolExecutor() as pool:
+        header(f"Summary on {count} data sets without signal", *signals)
+        for name in (NOISE, BATCH_ALONE, DEPTH_ALONE):
+            row(name, *map(list(pool.map(partial(summary_signal, name), range(count))).count, signals))
+
+
 def verdicts(count=400):
     with ProcessPoolExecutor() as pool:
         header(f"Verdict on {count} data sets without signal", "p ≤ 0.05")
@@ -118,6 +132,6 @@ def verdicts(count=400):
 
 
 if __name__ == "__main__":
-    for part in (verdicts, signatures):
+    for part in (verdicts, signatures, summaries):
         if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
             part()

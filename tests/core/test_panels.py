@@ -47,7 +47,7 @@ def test_platt_scaling_is_logistic_regression_with_equal_classes():
     rng = np.random.default_rng(0)
     y = (rng.random(4000) < 0.2).astype(int)
     score = 7 * (y + rng.normal(size=4000)) - 9
-    twin = LogisticRegression(C=1e9).fit(score[:, None], y, 4000 * equal_weights(y))
+    twin = LogisticRegression().fit(score[:, None], y, 1e12 * equal_weights(y))
     evidence = np.column_stack([np.zeros(4000), score])
     found = Calibration.of(evidence, y, with_offsets=True).probabilities(evidence)
     assert found == pytest.approx(twin.predict_proba(score[:, None]), abs=0.003)

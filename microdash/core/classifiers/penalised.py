@@ -17,16 +17,17 @@ class _Penalised(Classifier, Tunable):
     def __init__(self, cost: float | Literal["cv"] = 1.0, random_state: int | None = None) -> None:
         self.cost, self.random_state = cost, random_state
 
-    def _solver(self, cost: float) -> Any:
+    def _solver(self) -> Any:
         raise NotImplementedError
 
     def train(self, learn: LearningSet) -> LinearRule:
         import sklearn  # slow to import, and rarely needed
 
         centre, scale = gene_scales(learn.x)
-        balance = len(learn.y) / learn.classes / np.bincount(learn.y)[learn.y]
+        # The cost goes into the weights, which is the same fit, since scikit-learn 1.10 deprecates a logistic C.
+        balance = float(self.cost) * len(learn.y) / learn.classes / np.bincount(learn.y)[learn.y]
         with sklearn.config_context(skip_parameter_validation=True, assume_finite=True):
-            solved = self._solver(float(self.cost)).fit((learn.x - centre) / scale, learn.y, sample_weight=balance)
+            solved = self._solver().fit((learn.x - centre) / scale, learn.y, sample_weight=balance)
         weights, offsets = (solved.coef_ / scale).T, solved.intercept_
         if learn.classes == 2:  # scikit-learn then gives one score, for the second class
             weights, offsets = weights * (-0.5, 0.5), offsets * (-0.5, 0.5)
@@ -38,11 +39,11 @@ class LinearSVM(_Penalised):
 
     id, title, position = "svm", "Linear SVM", 200
 
-    def _solver(self, cost: float) -> Any:
+    def _solver(self) -> Any:
         from sklearn.svm import LinearSVC
 
         # The dual solver draws from one generator for all threads, so its results would depend on timing.
-        return LinearSVC(C=cost, dual=False, random_state=0)
+        return LinearSVC(dual=False, random_state=0)
 
 
 class PenalisedLogistic(_Penalised):
@@ -50,7 +51,7 @@ class PenalisedLogistic(_Penalised):
 
     id, title, position = "logistic", "Logistic regression", 210
 
-    def _solver(self, cost: float) -> Any:
+    def _solver(self) -> Any:
         from sklearn.linear_model import LogisticRegression
 
-        return LogisticRegression(C=cost, max_iter=1000)
+        return LogisticRegression(max_iter=1000)

@@ -12,14 +12,14 @@ from microdash.cli.data import add_data_flags, add_new_cohort_flags, load, load_
 from microdash.cli.flags import add_flags, given_values
 from microdash.figures.tables import as_text
 from microdash.storage.archive import replacing
-from microdash.studies.framework.result import Result
+from microdash.studies.framework.result import ANALYSE, Result
 from microdash.studies.framework.running import Running, run
 from microdash.studies.framework.study import STUDIES, Study
 from microdash.studies.prediction.model import MODEL_FILE, load_model
 from microdash.studies.prediction.predict import PredictSpec, predict
 from microdash.studies.search import GeneSearch
 from microdash.studies.simulations.base import simulations
-from microdash.studies.summary.parts import ANALYSE, SummarySpec, analyse
+from microdash.studies.summary.parts import SummarySpec, analyse
 
 _GENES_PRINTED = 20
 # What to print of the tables that are too wide for a terminal.

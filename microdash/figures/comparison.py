@@ -1,46 +1,19 @@
-"""A comparison's errors, classes, differences and tuning: figures 4 to 13 of Dudoit et al."""
+"""A comparison's errors, classes and differences: figures 4 to 13 of Dudoit et al."""
 
 import numpy as np
 import pandas as pd
 
 from microdash.core.discrimination import roc_table
 from microdash.core.resampling import Design
-from microdash.figures import batches, curves, theme
-from microdash.figures.blocks import Block, Choose, Focus, Plot, Table, Text, View, chosen
+from microdash.figures import batches, curves, theme, tuning
+from microdash.figures.blocks import Block, Focus, Plot, Table, Text, View, chosen
+from microdash.figures.candidates import leading_methods, method_choice
 from microdash.figures.tables import wide
 from microdash.figures.theme import colour, figure, line, named, percent, titled
-from microdash.figures.tree import tree_figure
 from microdash.labels import positive_class
 from microdash.studies.framework.result import Result
 
-_TUNED = {
-    "genes": "Genes",
-    "k": "Neighbours, k",
-    "d": "Blending, d",
-    "leaves": "Leaves",
-    "shrinkage": "Shrinkage",
-    "cost": "Cost, C",
-}
-_MOST_LINES, _MOST_DIFFERENCES, _FEWEST_FOR_A_BOX = 12, 16, 5
-
-
-def winner(result: Result) -> str:
-    summary = result["summary"]
-    return summary.loc[summary["winner"], "method"].iloc[0]
-
-
-def has_listed_genes(candidates: pd.DataFrame) -> bool:
-    return bool((candidates["selection"] == "list").all())
-
-
-def method_choice(result: Result, focus: Focus, default: str | None = None) -> Choose:
-    return chosen(focus, "method", "Classifier", result["summary"]["method"].tolist(), default or winner(result))
-
-
-def leading_methods(result: Result) -> list[tuple[str, str]]:
-    """Titles and colours of the methods that get a line each: the best, when a sweep has too many."""
-    best = result["summary"].sort_values(["balanced_error", "mean_error"]).head(_MOST_LINES).sort_index()
-    return [(title, colour(place)) for place, title in enumerate(best["method"])]
+_MOST_DIFFERENCES, _FEWEST_FOR_A_BOX = 16, 5
 
 
 def _errors(result: Result, focus: Focus) -> list[Block]:
@@ -197,56 +170,6 @@ def _differences(result: Result, focus: Focus) -> list[Block]:
     ]
 
 
-def _tuning(result: Result, focus: Focus) -> list[Block]:
-    tuning = result["tuning"]
-    blocks: list[Block] = []
-    leading = tuning[
-        tuning["parameter"].isin(list(_TUNED)) & tuning["method"].isin([title for title, _ in leading_methods(result)])
-    ]
-    for place, ((title, parameter), rows) in enumerate(leading.groupby(["method", "parameter"], sort=False)):
-        shares = rows["value"].round(0 if parameter == "shrinkage" else 2).value_counts(normalize=True).sort_index()
-        bars = theme.bars(shares.to_numpy(), "", theme.ACCENT, "y", hoverinfo="y")
-        values = titled(_TUNED[parameter], **named([f"{value:g}" for value in shares.index]))
-        blocks.append(
-            Plot(
-                f"tuning-{place + 1}",
-                f"What tuning chose: {title}",
-                figure([bars], 240, xaxis=values, yaxis=percent("Splits")),
-                half=True,
-            )
-        )
-    if "tree" in result:
-        caption = (
-            "Grown on all samples, to look at. Thresholds are in prepared values; leaves show how many samples they "
-            "get right."
-        )
-        blocks.append(
-            Plot("tree", "The pruned tree", tree_figure(result["tree"], list(result.data["classes"])), caption)
-        )
-    if len(bagged := tuning[tuning["parameter"] == "out_of_bag_error"]):
-        means = bagged.groupby("method", sort=False)["value"].mean().rename("out_of_bag_error").reset_index()
-        table = means.merge(result["summary"][["method", "mean_error"]]).rename(columns={"mean_error": "test_error"})
-        caption = (
-            "Tends to be optimistic after selection: the out-of-bag samples helped to choose the genes. Report the "
-            "test error."
-        ) * (not has_listed_genes(result["summary"]))
-        blocks.append(Table("out-of-bag", "Out-of-bag error", table, caption))
-    return [*blocks, *_genes(result, focus)]
-
-
-def _genes(result: Result, focus: Focus) -> list[Block]:
-    genes = result["genes_by_method"]
-    if has_listed_genes(result["summary"]):
-        return [Table("genes", "The listed genes", genes[["gene", "description"]].drop_duplicates(), most_rows=200)]
-    titles = genes["method"].unique().tolist()
-    method = chosen(focus, "method", "Genes of", titles, winner(result) if winner(result) in titles else titles[0])
-    own = genes[genes["method"] == method.value].drop(columns=["classifier", "method"])
-    return [
-        method,
-        Table("genes", "How often each gene was chosen", own, f"As chosen for {method.value}.", most_rows=200),
-    ]
-
-
 def _consistency(result: Result, focus: Focus) -> list[Block]:
     samples, levels = result["samples"].dropna(subset="error_rate").groupby("method"), np.linspace(0, 1, 101)
     lines = []
@@ -271,7 +194,7 @@ _VIEWS = [
     View("consistency", "Consistency", _consistency),
     View("classes", "Classes", _classes),
     View("differences", "Differences", _differences),
-    View("tuning", "Tuning and tree", _tuning),
+    View("tuning", "Tuning and tree", tuning.blocks),
 ]
 
 

@@ -25,9 +25,8 @@ from microdash.figures.blocks import Block, Finding, Plot, Table, Text, View
 from microdash.figures.references import REFERENCES
 from microdash.figures.tables import as_text
 from microdash.figures.theme import CONFIG, titled_copy
-from microdash.studies.framework.result import Result
+from microdash.studies.framework.result import ANALYSE, Result
 from microdash.studies.framework.study import STUDIES
-from microdash.studies.summary.parts import ANALYSE
 
 _VIEWS: dict[str, list[View]] = {
     ANALYSE: summary.VIEWS,

@@ -7,7 +7,7 @@ from microdash.core.classifiers.golub import WEAK_PREDICTION, prediction_strengt
 from microdash.errors import listing
 from microdash.figures import theme
 from microdash.figures.blocks import Block, Focus, Plot, Table, Text, View
-from microdash.figures.comparison import has_listed_genes, leading_methods, method_choice
+from microdash.figures.candidates import has_listed_genes, leading_methods, method_choice
 from microdash.figures.tables import wide
 from microdash.figures.theme import dots, figure, line, named, percent
 from microdash.studies.framework.result import Result

@@ -5,7 +5,7 @@ import pandas as pd
 
 from microdash.figures import theme
 from microdash.figures.blocks import Block, Focus, Plot, Table, Text, View
-from microdash.figures.comparison import has_listed_genes
+from microdash.figures.candidates import has_listed_genes
 from microdash.figures.tables import wide
 from microdash.figures.theme import ACCENT, MUTED, WARNING, figure, named, percent, titled, upright
 from microdash.studies.framework.result import Result

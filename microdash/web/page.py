@@ -5,9 +5,9 @@ from typing import Any, ClassVar
 
 from microdash.studies.cohort.classes import class_column
 from microdash.studies.framework.resources import check_memory
+from microdash.studies.framework.result import ANALYSE
 from microdash.studies.summary.parts import SummarySpec
 from microdash.web.visit import Visit
-from microdash.workspace.runs import ANALYSE
 
 
 class Page:
@@ -52,9 +52,13 @@ class Page:
         for own in parts.values():
             check_memory(own, *visit.chosen.shape, len(visit.classes))
         ids = {kind: visit.workspace.submit(kind, own.model_dump(mode="json"), source) for kind, own in parts.items()}
-        return visit.to(
-            "summary", run=visit.workspace.submit(ANALYSE, spec.model_dump(mode="json") | {"parts": ids}, source)
+        runs, run = (
+            visit.workspace.runs,
+            visit.workspace.submit(ANALYSE, spec.model_dump(mode="json") | {"parts": ids}, source),
         )
+        if runs.is_done(run) and any(map(runs.is_wanted, ids.values())):  # it must not outlive a part that is redone
+            runs.redo(run)
+        return visit.to("summary", run=run)
 
     def on_cancel(self, run: str) -> str:
         self.visit.workspace.runs.end(run, "cancelled")

@@ -44,17 +44,17 @@ def table(workspace: Workspace, access: Access) -> Response:
 
 
 def report_file(workspace: Workspace, access: Access, run: str) -> Response:
-    result = workspace.result(run, to_share="to_share" in request.args)
+    result = workspace.results.shown(run, to_share="to_share" in request.args)
     return _download(report(result).encode(), f"microdash-{result.kind}.html")
 
 
 def everything(workspace: Workspace, access: Access, run: str) -> Response:
-    result = workspace.result(run)
+    result = workspace.results.shown(run)
     return _download(as_zip(result), f"microdash-{result.kind}.zip")
 
 
 def model(workspace: Workspace, access: Access, run: str) -> Response:
-    if content := workspace.result(run).model_file:
+    if content := workspace.results.shown(run).model_file:
         return _download(content, MODEL_FILE)
     raise NotFound("That run trained no model.")
 
@@ -71,7 +71,7 @@ def shared(workspace: Workspace, access: Access, run: str, key: str) -> Response
     # The sandbox gives the report an origin of its own, so not even a signed-in reader's cookie is of use to it.
     policy = f"{POLICY}; sandbox allow-scripts allow-downloads; frame-ancestors 'none'"
     return Response(
-        report(workspace.result(run, to_share=True)),
+        report(workspace.results.shown(run, to_share=True)),
         headers={"Content-Security-Policy": policy, "X-Robots-Tag": "noindex"},
     )
 

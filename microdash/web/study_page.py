@@ -156,7 +156,7 @@ class StudyPage(Page):
         status = self.visit.workspace.runs.status(self.run.id)
         if status.state != "done":
             return self.unfinished(self.run, status)
-        result = self.visit.workspace.result(self.run.id)
+        result = self.visit.workspace.results.shown(self.run.id)
         views = {view.id: view for view in self.views(result)}
         view = views[self.visit.choice("view", list(views))]
         switch = [tabs(self.visit, {id: view.title for id, view in views.items()})] if len(views) > 1 else []

@@ -7,13 +7,14 @@ from microdash.errors import counted, listing
 from microdash.figures.report import kind_title
 from microdash.settings import Settings
 from microdash.studies.framework.options import options
+from microdash.studies.framework.result import ANALYSE
 from microdash.studies.framework.study import STUDIES
 from microdash.studies.prediction.predict import PredictSpec
 from microdash.studies.summary.parts import SummarySpec
 from microdash.web.controls import as_shown
 from microdash.workspace import Workspace
 from microdash.workspace.datasets import Entry
-from microdash.workspace.runs import ANALYSE, IMPORT, PREDICT, Run
+from microdash.workspace.runs import IMPORT, PREDICT, Run
 
 _MOST_ITEMS = 12
 _SPECS: dict[str, type[Settings]] = {PREDICT: PredictSpec, ANALYSE: SummarySpec}
@@ -29,7 +30,7 @@ def about_entry(entry: Entry) -> str:
 
 
 def title_of(workspace: Workspace, run: Run) -> str:
-    request, names = run.request, [workspace.name_of(source) for source in run.request.inputs]
+    request, names = run.request, [workspace.results.name_of(source) for source in run.request.inputs]
     if request.kind == IMPORT:
         return f"Import: {request.spec['name']}"
     if request.kind == PREDICT:

@@ -38,6 +38,7 @@ class Entry(Settings):
     classes: dict[str, int]
     setup: Setup
     created: float = 0
+    renamed: bool = False
     version: str = ""  # the import that last read it again, after which the folder of its values is named
     unfit: dict[str, Any] = {}  # noqa: RUF012 (choices that the latest reading had no place for)
 
@@ -137,7 +138,7 @@ class Datasets:
         if not 0 < len(name) <= _LONGEST_NAME:
             raise InputError(f"A name needs 1 to {_LONGEST_NAME} characters.")
         with self._editing:
-            self._store(self.entry(id).changed(name=name))
+            self._store(self.entry(id).changed(name=name, renamed=True))
 
     def set_up(self, id: str, **changes: Any) -> None:
         self.edit(id, lambda setup: changes)

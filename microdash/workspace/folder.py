@@ -4,7 +4,6 @@ import secrets
 import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -14,12 +13,11 @@ from microdash.dataset import Setup
 from microdash.errors import InputError
 from microdash.io import ReadOptions
 from microdash.storage.archive import FORMAT, PARTIAL
-from microdash.studies.framework.commands import without_files
-from microdash.studies.framework.result import Result
 from microdash.workspace.datasets import Datasets, Entry
-from microdash.workspace.files import Damaged, NotFound, new_id, read_json, write_json
+from microdash.workspace.files import Damaged, new_id, read_json, write_json
 from microdash.workspace.queue import Queue
-from microdash.workspace.runs import ANALYSE, IMPORT, PREDICT, Input, Request, Run, Runs
+from microdash.workspace.results import Results
+from microdash.workspace.runs import IMPORT, PREDICT, Input, Request, Run, Runs
 from microdash.workspace.uploads import Uploads
 
 _MARK = "workspace.json"
@@ -34,6 +32,7 @@ class Workspace:
         self.uploads = Uploads(root / "uploads")
         self.datasets = Datasets(root / "datasets")
         self.runs = Runs(root / "runs", self.queue)
+        self.results = Results(self.runs, self.datasets)
 
     @classmethod
     @contextmanager
@@ -98,43 +97,6 @@ class Workspace:
         """Newest first."""
         return [run for run in self.runs.all() if run.request.kind == IMPORT and data_read_by(run) == data]
 
-    def name_of(self, source: Input) -> str:
-        """As the data set is called now."""
-        return entry.name if (entry := self.datasets.find(source.data)) else source.name
-
-    def result(self, id: str, to_share: bool = False) -> Result:
-        """Under its data sets' present names. A file may be named after a patient: sharing or renaming hides that."""
-        result, inputs = self.runs.result(id), (run := self.runs.get(id)).request.inputs
-        if result.kind == ANALYSE:
-            from microdash.studies.summary.parts import with_parts
-
-            result = with_parts(result, self.finished_parts(run))
-        names = [self.name_of(source) for source in inputs]
-        data = dict(result.data)
-        data |= {key: names[place] for key, place in (("name", 0), ("called", -1)) if key in data and names}
-        own = [entry for source in inputs if (entry := self.datasets.find(source.data)) and not entry.is_example]
-        hides = any(to_share or not entry.source.startswith(entry.name) for entry in own)
-        return replace(result, data=data, command=without_files(result.command) if hides else result.command)
-
-    def finished_parts(self, summary: Run) -> dict[str, Result]:
-        parts = summary.request.spec["parts"]
-        if not all(map(self.runs.find, parts.values())):
-            raise NotFound("A run that this summary rests on has been deleted. Analyse again.")
-        return {kind: self.result(id) for kind, id in parts.items() if self.runs.status(id).state == "done"}
-
-    def sources_of(self, run: Run) -> list[str]:
-        """The runs whose results it uses: a summary's parts, or the comparison that a verdict holds, if that exists."""
-        request = run.request
-        if request.kind == ANALYSE:
-            return list(request.spec["parts"].values())
-        if request.kind == "verdict" and (spec := _comparison_in(request.spec)):
-            id = request.changed(kind="compare", spec=spec).id
-            return [id] * bool(self.runs.find(id))
-        return []
-
-    def is_waiting_for_others(self, id: str) -> bool:
-        return (run := self.runs.find(id)) is not None and any(map(self.runs.is_wanted, self.sources_of(run)))
-
     def delete_run(self, id: str) -> None:
         """Its uploaded files go too, unless another run reads them."""
         run = self.runs.find(id)
@@ -144,18 +106,9 @@ class Workspace:
     def delete_dataset(self, id: str) -> None:
         with suppress(Damaged):
             self.datasets.entry(id)
-        for run in self.runs_on(id):
+        for run in [*self.runs_on(id), *self.imports_of(id)]:
             self.delete_run(run.id)
         self.datasets.remove(id)
-        for run in self.imports_of(id):
-            self.delete_run(run.id)
-
-
-def _comparison_in(verdict: dict[str, Any]) -> dict[str, Any] | None:
-    from microdash.studies.verdict.study import VerdictSpec  # the import track never needs the numerical libraries
-
-    spec = VerdictSpec(**verdict).comparison()
-    return spec.model_dump(mode="json") if spec else None
 
 
 def request_for(kind: str, spec: dict[str, Any], *inputs: tuple[Entry, Setup]) -> Request:

@@ -7,9 +7,9 @@ from microdash.dataset import Dataset
 from microdash.errors import InputError
 from microdash.io import ReadOptions, read_sources
 from microdash.studies.cohort.loading import ready
-from microdash.studies.framework.result import Result
+from microdash.studies.framework.result import ANALYSE, Result
 from microdash.workspace.folder import Workspace, data_read_by
-from microdash.workspace.runs import ANALYSE, IMPORT, PREDICT, Run
+from microdash.workspace.runs import IMPORT, PREDICT, Run
 
 # Takes the share done, the seconds left as measured, and the seconds that the plan takes at least. It may raise.
 Report = Callable[[float, float | None, float], None]
@@ -30,7 +30,7 @@ def carry_out(workspace: Workspace, run: Run, scheduler: str | None, report: Rep
     if run.request.kind == PREDICT:
         return _predict(workspace, run, data[0])
     study_type = STUDIES[run.request.kind]
-    finished = [id for id in workspace.sources_of(run) if workspace.runs.status(id).state == "done"]
+    finished = [id for id in workspace.results.sources_of(run) if workspace.runs.is_done(id)]
     earlier_work = {"comparison": workspace.runs.result(finished[0])} if finished else {}
     study = study_type(study_type.spec_type(**run.request.spec), *data, **earlier_work)
     chunks = len(study.chunks)
@@ -59,7 +59,7 @@ def _predict(workspace: Workspace, run: Run, data: Dataset) -> Result:
 def _summary(workspace: Workspace, run: Run) -> Result:
     from microdash.studies.summary.parts import SummarySpec, summary_of
 
-    spec, parts, no_panel = run.request.spec, workspace.finished_parts(run), ""
+    spec, parts, no_panel = run.request.spec, workspace.results.finished_parts(run), ""
     for kind in (kind for kind in spec["parts"] if kind not in parts):
         status = workspace.runs.status(spec["parts"][kind])
         if kind != "signature" or status.state != "failed":

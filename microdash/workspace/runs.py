@@ -36,7 +36,7 @@ from microdash.workspace.files import (
 )
 from microdash.workspace.queue import Queue, Track
 
-IMPORT, PREDICT, ANALYSE = "import", "predict", "analyse"  # the kinds of run that are no study
+IMPORT, PREDICT = "import", "predict"  # like a summary, these kinds of run are no study
 State = Literal["queued", "running", "done", "failed", "cancelled"]
 
 
@@ -115,10 +115,15 @@ class Runs:
     def retry(self, id: str) -> None:
         """A run that failed or was cancelled goes on from its last chunk."""
         if self.status(id).state in ("failed", "cancelled"):
-            for name in ("result.npz", "ending.json"):
-                (self.folder / id / name).unlink(missing_ok=True)
-            self.queue.post(f"ending {id}", None)
-            self._enqueue(id, self.get(id).request.track)
+            self.redo(id)
+
+    def redo(self, id: str) -> None:
+        track = self.get(id).request.track
+        for name in ("result.npz", "ending.json"):
+            (self.folder / id / name).unlink(missing_ok=True)
+        self._result.cache_clear()
+        self.queue.post(f"ending {id}", None)
+        self._enqueue(id, track)
 
     def _enqueue(self, id: str, track: Track) -> None:
         try:
@@ -164,6 +169,9 @@ class Runs:
             return self.status(id).is_open
         except InputError:
             return False
+
+    def is_done(self, id: str) -> bool:
+        return self.find(id) is not None and self.status(id).state == "done"
 
     def end(self, id: str, state: State, message: str = "") -> None:
         if self.is_wanted(id):

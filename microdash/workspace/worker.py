@@ -44,9 +44,9 @@ class Worker:
         move_to: Track | None = None
         if id is None:
             return False
-        if runs.is_wanted(id) and self.workspace.is_waiting_for_others(id):
+        if runs.is_wanted(id) and self.workspace.results.are_awaited_by(id):
             queue.advance(self.track, "quick")
-            return any(not self.workspace.is_waiting_for_others(other) for other in queue.line(self.track))
+            return any(not self.workspace.results.are_awaited_by(other) for other in queue.line(self.track))
         self._current = id, time.monotonic()
         try:
             if runs.is_wanted(id):
@@ -110,7 +110,7 @@ class Worker:
                         # The long track's own run gives way to it, unless that is short too.
                         is_free = all(queue.seconds_left(other) > _SHORT_SECONDS for other in queue.line("long"))
                         is_due = now - since.setdefault(id, now) > _PATIENCE_SECONDS
-                        if is_due and is_free and not self.workspace.is_waiting_for_others(id):
+                        if is_due and is_free and not self.workspace.results.are_awaited_by(id):
                             queue.hand_over("quick", id, "long")
 
 

@@ -68,7 +68,7 @@ def test_the_page_shows_the_stored_runs_of_the_other_pages_and_the_command_agree
     with monkeypatch.context() as patch:
         patch.setattr(Verdict, "_run_splits", None)  # it must take the comparison as it is
         dashboard.work()
-    summary = dashboard.workspace.result(run_id(address))
+    summary = dashboard.workspace.results.shown(run_id(address))
     parts = dashboard.workspace.runs.get(run_id(address)).request.spec["parts"]
     for page in ("compare", "verdict", "signature"):
         assert run_id(dashboard.run(page, data=data)) == parts[page]

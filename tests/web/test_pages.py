@@ -99,7 +99,7 @@ def test_reports_hold_no_markup_from_files(lab):
         if run.request.kind != "import":
             page = dashboard.http.get(f"/report/{run.id}").text
             assert '<a href="x"' not in page
-            assert shlex.split(dashboard.workspace.result(run.id).command)[0] == "microdash"
+            assert shlex.split(dashboard.workspace.results.shown(run.id).command)[0] == "microdash"
 
 
 PARAMETERS = ["data", "label", "run", "view", "genes", "selection", "gene", "find", "sample", "method", "set", "strips"]

@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 
     from microdash.studies.prediction.model import Model
 
+ANALYSE = "analyse"  # the kind of a summary
+
 
 @cache
 def _versions() -> dict[str, str]:

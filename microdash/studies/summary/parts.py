@@ -13,7 +13,7 @@ from microdash.studies.cohort.classes import class_column, classes_in
 from microdash.studies.compare.candidates import paper_classifiers
 from microdash.studies.framework.commands import command_line, setup_arguments
 from microdash.studies.framework.options import as_arguments
-from microdash.studies.framework.result import Result
+from microdash.studies.framework.result import ANALYSE, Result
 from microdash.studies.framework.spec import Count, DataSpec, Spec
 from microdash.studies.framework.study import STUDIES, Study
 from microdash.studies.quality import QualitySpec
@@ -21,7 +21,6 @@ from microdash.studies.signature.study import SignatureSpec
 from microdash.studies.summary.answers import Findings
 from microdash.studies.verdict.study import Verdict, VerdictSpec
 
-ANALYSE = "analyse"
 MODERN_CLASSIFIERS = ("pam", "svm", "logistic", "forest", "lasso")
 _SPLITS = 50  # as many as a signature has; the lasso makes each costly
 
@@ -85,4 +84,4 @@ def with_parts(summary: Result, parts: Mapping[str, Result]) -> Result:
     """A signature that the summary does not offer is left out."""
     offers_panel = bool(summary["summary"]["panel_genes"].iloc[0])
     kept = {kind: part for kind, part in parts.items() if offers_panel or kind != "signature"}
-    return replace(summary, parts=kept, model_file=kept["signature"].model_file if offers_panel else b"")
+    return replace(summary, parts=kept, model_file=kept["signature"].model_file if "signature" in kept else b"")

@@ -18,7 +18,7 @@ class QualityTab(DataSetPage):
         run = workspace.ensure("quality", spec, (visit.chosen, visit.data.setup))
         if (status := workspace.runs.status(run)).state != "done":
             return ["Are the data sound?", *progress.unfinished(visit, run, status, "Checking each sample")]
-        result = workspace.result(run)
+        result = workspace.results.shown(run)
         poor, excluded = result["samples"].query("outlier")["sample"].tolist(), visit.data.setup.exclude
         tools = [controls.button(f"Exclude {counted(len(poor), 'outlier')}", "exclude", json.dumps(poor))] * bool(poor)
         tools += [controls.link("Review the exclusions", visit.to("data", view="classes"), "button")] * bool(excluded)

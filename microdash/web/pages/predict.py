@@ -99,7 +99,7 @@ class PredictPage(StudyPage):
             row(
                 *(
                     controls.link(
-                        f"Gene table and sheet of {self.visit.workspace.name_of(source)}",
+                        f"Gene table and sheet of {self.visit.workspace.results.name_of(source)}",
                         address("data", {"data": source.data, "view": "overview"}),
                         "button",
                     )

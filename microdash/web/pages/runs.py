@@ -6,12 +6,13 @@ from typing import Any
 from dash import html
 
 from microdash.errors import counted
+from microdash.studies.framework.result import ANALYSE
 from microdash.web import controls, progress
 from microdash.web.page import Page
 from microdash.web.rendering import card, lead, row
 from microdash.web.titles import about_run, title_of
 from microdash.workspace.files import Damaged
-from microdash.workspace.runs import ANALYSE, IMPORT, PREDICT, Run, Status
+from microdash.workspace.runs import IMPORT, PREDICT, Run, Status
 
 _PER_PAGE = 15
 _PAGE_OF = {

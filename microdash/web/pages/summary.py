@@ -6,13 +6,14 @@ from dash import html
 
 from microdash.figures.summary import findings
 from microdash.settings import Settings
-from microdash.studies.framework.result import Result
+from microdash.studies.framework.result import ANALYSE, Result
 from microdash.studies.summary.answers import QUESTIONS, Findings
 from microdash.studies.summary.parts import SummarySpec
 from microdash.web import controls, progress
 from microdash.web.rendering import card, finding_card, lead, row
 from microdash.web.study_page import StudyPage
-from microdash.workspace.runs import ANALYSE, Run, Status
+from microdash.workspace.files import Damaged, NotFound
+from microdash.workspace.runs import Run, Status
 
 # For each question, the page that has more, and the kind of run that it shows.
 _MORE = {
@@ -46,14 +47,16 @@ class SummaryPage(StudyPage):
         return self.on_analyse(target)
 
     def body(self) -> list[Any]:
-        parts = self.visit.workspace.sources_of(self.run) if self.run else []
-        if not all(map(self.visit.workspace.runs.find, parts)):
+        if self.run is None:
+            return super().body()
+        try:
+            return super().body()
+        except (NotFound, Damaged):
             again = controls.button("Analyse again", "run", primary=True)
-            return [lead("A run that this summary rests on has been deleted."), row(again)]
-        return super().body()
+            return [lead("A run that this summary rests on is deleted or damaged."), row(again)]
 
     def on_cancel(self, run: str) -> str:
-        for id in [run, *self.visit.workspace.sources_of(self.visit.workspace.runs.get(run))]:
+        for id in [run, *self.visit.workspace.results.sources_of(self.visit.workspace.runs.get(run))]:
             super().on_cancel(id)
         return self.visit.here()
 
@@ -64,7 +67,7 @@ class SummaryPage(StudyPage):
         if not status.is_open:
             return super().unfinished(run, status)
         visit, runs = self.visit, self.visit.workspace.runs
-        parts, ids = visit.workspace.finished_parts(run), run.request.spec["parts"]
+        parts, ids = visit.workspace.results.finished_parts(run), run.request.spec["parts"]
         # The answers that need all parts come with the summary itself.
         so_far = {kind: part for kind, part in parts.items() if kind in ("quality", "compare")}
         found = {own.topic: own for own in findings(Findings(so_far).answers(), so_far)}

@@ -19,9 +19,12 @@ _MOST_ENTRIES = 200_000
 _RESULTS = r"quant\.genes\.sf quant\.sf abundance\.tsv \.genes\.results \.isoforms\.results \.rcc"
 _RESULTS += r" star_gene_counts\.tsv mirnas\.quantification\.txt readspergene\.out\.tab"
 _SHEET = re.compile(
-    r"(?i)(^|/)(gdc.sample.sheet.*|samples|labels|classes|targets"
+    r"(?i)(^|/)(gdc.sample.sheet.*|samples|labels|classes|targets|groups|conditions"
     r"|([^/\d]*[ ._-])?(sample.?(sheet|info|table)|meta.?data|pheno(types?|data)?"
     r"|clinical|design|col.?data))\.(csv|tsv|txt|xlsx?|ods|cls)(\.gz)?$"
+)
+_GENE_TABLE = re.compile(
+    r"(?i)(^|/)(genes|features|tx2gene|(gene|probe).?(table|info|annotation))\.(csv|tsv|txt)(\.gz)?$"
 )
 _ENDING = re.compile(
     r"(?i)([._-]?(ReadsPerGene\.out\.tab|quant(\.genes)?\.sf|abundance\.tsv)|\.rna_seq\.augmented_star_gene_counts\.tsv"
@@ -51,6 +54,7 @@ class File(NamedTuple):
 class Gathered(NamedTuple):
     files: list[File]
     sheet: File | None  # that lay among them
+    gene_table: File | None
     notes: list[str]
 
 
@@ -60,7 +64,8 @@ def gather(sources: Sequence[Source], open_archives: ExitStack) -> Gathered:
     given, found = ([file for file in files if file.was_found == flag] for flag in (False, True))
     found = sorted((file for file in found if not NOT_DATA.search(file.name)), key=lambda file: _natural(file.name))
     sheets = [file for file in (*given, *found) if _SHEET.search(file.name)] if len(given + found) > 1 else []
-    given, found = ([file for file in own if file not in sheets] for own in (given, found))
+    gene_table = next((file for file in found if _GENE_TABLE.search(file.name) and len(found) > len(sheets) + 1), None)
+    given, found = ([file for file in own if file not in (*sheets, gene_table)] for own in (given, found))
     by_kind = ([file for file in found if re.search(rf"(?i){kind}(\.gz)?$", file.name)] for kind in _RESULTS.split())
     chosen = given + next(filter(None, by_kind), found)
     if not chosen:
@@ -69,7 +74,9 @@ def gather(sources: Sequence[Source], open_archives: ExitStack) -> Gathered:
     sheet = sheets[0] if len(sheets) == 1 else None
     used = {file.name for file in (*chosen, sheet) if file}
     left = [file.name for file in (*sheets, *found) if file.name not in used]
-    return Gathered(chosen, sheet, [f"Left out {counted(len(left), 'other file')}: {listing(left, 3)}."] * bool(left))
+    return Gathered(
+        chosen, sheet, gene_table, [f"Left out {counted(len(left), 'other file')}: {listing(left, 3)}."] * bool(left)
+    )
 
 
 def _files_in(source: Source, open_archives: ExitStack) -> list[File]:

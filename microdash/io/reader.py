@@ -60,7 +60,7 @@ def read_sources(
     if not matrix:
         raise InputError("Give at least one file of expression values.")
     with ExitStack() as open_archives:
-        files, found_sheet, notes = gather(matrix, open_archives)
+        files, found_sheet, found_table, notes = gather(matrix, open_archives)
         sheet = File.of(samples) if isinstance(samples, Source) else found_sheet if samples is None else None
         labels: list[Sheet] | Classes = [Sheet.of_frame(samples)] if isinstance(samples, pd.DataFrame) else []
         if sheet:
@@ -68,15 +68,15 @@ def read_sources(
             with reading(sheet.name):
                 labels = read_labels(sheet.content())
         data = _read_matrices(files, options, [] if isinstance(labels, Classes) else labels, progress)
+        if table := File.of(genes) if genes else found_table:
+            notes += [f"Took '{table.name}' as the gene table."] * (table is found_table)
+            with reading(table.name):
+                data.genes = _beside(join_genes(read_gene_table(table.content()), data.genes.index), data.genes)
+        else:
+            _join_own_gene_table(data)
 
     with reading(sheet.name if sheet else "Sample sheet"):
         account = _join_labels(labels, data, options) if labels else _join_own_sheet(data, options)
-    if genes:
-        table = File.of(genes)
-        with reading(table.name):
-            data.genes = _beside(join_genes(read_gene_table(table.content()), data.genes.index), data.genes)
-    else:
-        _join_own_gene_table(data)
     if data.hints.cycles:
         data.hints = data.hints.changed(references=housekeeping_among(data.genes.index))
         notes.append("These are Ct values, so lower is more.")

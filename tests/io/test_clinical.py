@@ -24,6 +24,9 @@ def matrix(ids, genes=None):
         (["liver_SRR123456", "lung_SRR123457"], ["SRR123456", "SRR123457"]),
         (["P1_S3_L001", "P10_S4_L001"], ["P1", "P10"]),
         (["P1", "P10"], ["P1_S3_L001_R1_001.fastq.gz", "P10_S4_L001_R1_001.fastq.gz"]),
+        (["alpha_S1_L001", "101_S2_L001"], ["alpha", "101"]),
+        (["20230111_c1_P1_04", "20230212_c2_P10_05"], ["P1", "P10"]),
+        (["P-1", "p 2"], ["P1", "P2"]),
         (["P01", "P010"], ["P1", "P10"]),
         (["X01", "X2"], ["1", "02"]),
         (["Sample_a1", "Sample_b1"], ["a1", "b1"]),
@@ -40,6 +43,7 @@ def test_ids_find_their_own(ours, theirs):
     [
         (["P10_S1", "P20_S2"], ["P1", "P2"]),
         (["P1", "P2"], ["P10", "P02x"]),
+        (["a_S1", "b_S1"], ["a_S2", "b_S2"]),
         (["1.05", "2.05"], ["1.5", "2.5"]),
         (["P1", "P2"], ["P1_T", "P1_N", "P2_T", "P2_N"]),
         (["TCGA-AB-1234-11A", "q"], ["TCGA-AB-1234-01A", "r"]),
@@ -94,7 +98,7 @@ def test_numbers_without_a_known_name_are_told_by_their_place_and_their_values(l
     ]
 
 
-@pytest.mark.parametrize("gene", ["rin", "age-1", "OS9", "survival of motor neuron 1 telomeric isoform d"])
+@pytest.mark.parametrize("gene", ["rin", "y", "age-1", "OS9", "survival of motor neuron 1 telomeric isoform d"])
 @pytest.mark.parametrize("place", [0, 15])
 def test_genes_with_clinical_names_stay(load, gene, place):
     genes = [f"CG{j}" for j in range(30)]
@@ -142,3 +146,16 @@ def test_repeats_that_show_only_in_the_ids_stay_together(write, repeats):
     ids = [f"P{i}{repeat}" for i in range(1, 7) for repeat in repeats]
     data = md.read(write("m.csv", matrix(ids).to_csv()), pd.DataFrame({"class": [*"xxyy"] * 3}, ids))
     assert data.column(data.setup.groups).tolist() == [*"112233445566"]
+
+
+@pytest.mark.parametrize(
+    ("ids", "in_sheet", "labels"),
+    [
+        (["GSM1001_tumor", "GSM1002_normal"], ["GSM1001", "GSM1002"], ["x", "y"]),
+        (["case_1", "control_1"], ["case_1fb", "control_1fb"], ["x", "y"]),
+        (["S1_tumor", "S2_normal"], ["S1", "S2"], ["tumor", "normal"]),
+    ],
+)
+def test_a_normal_sample_keeps_a_row_of_its_own(write, ids, in_sheet, labels):
+    data = md.read(write("m.csv", matrix(ids).to_csv()), pd.DataFrame({"class": labels}, in_sheet))
+    assert data.samples["class"].tolist() == labels

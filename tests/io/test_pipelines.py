@@ -105,8 +105,9 @@ def test_a_folder_gives_its_genes_and_its_sheet_and_says_what_it_left(write, tmp
         write(name, text.replace("G", "T"))
         write(name.replace("quant", "quant.genes"), text)
     write("samples.csv", "sample,class\nP8,a\nP9,b\nP10,a\nP11,b\n")
+    write("tx2gene.tsv", "gene\tdescription\nG0\tfirst\n")
     data = read(tmp_path)
-    assert (data.genes.index[0], data.samples["class"].tolist()) == ("G0", ["a", "b", "a", "b"])
+    assert (data.genes["description"]["G0"], data.samples["class"].tolist()) == ("first", ["a", "b", "a", "b"])
     assert any("Left out 4 other files" in note for note in data.reading.notes)
 
 
@@ -150,7 +151,15 @@ def re_class(text):
 
 
 @pytest.mark.parametrize("seed", range(6))
-@pytest.mark.parametrize("header", [("sample", "gene", "value"), ("Sample ID", "Assay", "NPX"), ("Var2", "Var1", "x")])
+@pytest.mark.parametrize(
+    "header",
+    [
+        ("sample", "gene", "value"),
+        ("Sample ID", "Assay", "NPX"),
+        ("sample_id", "feature", "log2 ratio"),
+        ("Var2", "Var1", "x"),
+    ],
+)
 def test_a_long_table_in_any_order_gives_its_matrix(load, seed, header):
     matrix = counts(seed) / 8
     long = matrix.stack().reset_index().set_axis(header, axis=1).sample(frac=1, random_state=seed)

@@ -27,14 +27,22 @@ def about_samples(names: list[str], is_aside: np.ndarray, by_gene: np.ndarray, s
     usual_names, genes = [names[index] for index in usual], _Likeness(by_gene[np.ix_(usual, samples)])
     are_many, are_ids = len(usual) >= _FEWEST_TO_COMPARE, GENE_ID.share(usual_names) > 0.8
     are_wordy = np.mean([bool(_WORDY.match(name)) for name in usual_names]) > 0.3
+    are_capitalised = np.mean([name[:1].islower() for name in usual_names]) < 0.1
 
     def is_odd(index: int) -> bool:
         name = names[index]
-        return are_many and (not re.search(r"\d", name) if are_ids else not are_wordy and bool(_WORDY.match(name)))
+        stands_out = (not are_wordy and bool(_WORDY.match(name))) or (are_capitalised and name[:1].islower())
+        return are_many and (stands_out or (are_ids and not re.search(r"\d", name)))
 
     def is_named(index: int) -> bool:
         if names[index] in _ALSO_A_GENE:
-            return names[index] not in ("rin", "os") or not are_many or genes.is_unlike(by_gene[index, samples])
+            own = by_gene[index, samples]
+            return (
+                not names[index].islower()
+                or not are_many
+                or genes.is_unlike(own)
+                or len(set(own)) < min(len(own) / 2, 5)
+            )
         words = re.split(r"[\W_]+|(?<=[a-z]{3})(?=[A-Z])", names[index])
         # Nematode genes are named as age-1, and descriptions may hold any word.
         return len(words) <= 6 and not re.search(r"-\d+$", names[index]) and any(word in _CLINICAL for word in words)

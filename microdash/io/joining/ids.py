@@ -4,12 +4,20 @@ import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import partial
+from operator import itemgetter
 from os.path import commonprefix
+
+Cut = Callable[[str], str]
 
 FILE_ENDING = re.compile(r"(\.(gz|bam|sam|cram|cel|idat|rcc|sf|fastq|fq|txt|tsv|csv))+$")
 # A suffix starts at punctuation or where letters meet digits. The "1" that "s11" and "s21" share is none.
 SUFFIX_START = re.compile(r"(?<=.)(?=[\W_])|(?<=\d)(?=[^\W\d])|(?<=[^\W\d_])(?=\d)|(?<=[a-z])(?=[A-Z])")
 TCGA = re.compile(r"(?i)(TCGA[-._]\w\w[-._]\w{4})(?:[-._](\d\d)[A-Z]?(?:[-._].*)?)?")
+# Illumina's sample number with all that follows it; NanoString's date and cartridge, and its lane.
+_ADDED_BY_MACHINES = (
+    re.compile(r"_S\d+(_L\d{3}.*|_R[12].*|\..*)?$"),
+    re.compile(r"^\d{8}_([^_]+_(?=.+_))?|_\d\d(\.RCC)?$"),
+)
 _ACCESSION = re.compile(r"(?<![a-z\d])(gsm|[sed]r[rxs]|sam[end][a-z]?)\d{3,}(?!\d)")
 # Where an id may end and its sample's details begin: P1_S3, P1T, TCGA-AB-1234-01A.
 _DETAILS = re.compile(r"(?=\.[^.])|(?<=\d)(?=[tn]\d?(?:\.|$))|(?<=\.\d\d)(?=[a-z](?:\.|$))")
@@ -36,18 +44,26 @@ def match_ids(ours: Sequence[str], theirs: Sequence[str]) -> dict[str, str]:
 
 
 def is_normal_tissue(name: str, patient: str) -> bool:
-    """By what its id has beyond its patient's."""
+    """By what its id has beyond its patient's. An archive's accession names a sample, never a patient."""
     if (barcode := TCGA.match(name)) and (own := TCGA.match(patient)):
         return not own[2] and (barcode[2] or "") >= "10"
-    return _NORMAL.search(_key(name, False).removeprefix(_key(patient, False))) is not None
+    own, start = _key(name, False), _key(patient, False)
+    return own.startswith(start) and not _accession(patient) and _NORMAL.search(own.removeprefix(start)) is not None
+
+
+def names_normal_tissue(cell: str) -> bool:
+    return len(cell) > 2 and _NORMAL.search(_key(cell, True)) is not None
 
 
 def _respelled(ours: list[str], theirs: list[str], equal: dict[str, str]) -> dict[str, str]:
     """By the most fruitful change, one to one."""
-    # Only one side loses a suffix: "p1_tumour" is not "p1_normal".
-    whole = slice(None)
     best: dict[str, str] = {}
-    cuts = [(whole, whole), *((cut, whole) for cut in _cuts(ours)), *((whole, cut) for cut in _cuts(theirs))]
+    # Only one side loses a part: "p1_tumour" is not "p1_normal".
+    cuts: list[tuple[Cut, Cut]] = [
+        (str, str),
+        *((cut, str) for cut in _cuts(ours)),
+        *((str, cut) for cut in _cuts(theirs)),
+    ]
     for key in (partial(_key, keep_path=True), partial(_key, keep_path=False), _accession):
         for our_cut, their_cut in cuts:
             left, right = _by_key(ours, our_cut, key), _by_key(theirs, their_cut, key)
@@ -62,16 +78,18 @@ def _respelled(ours: list[str], theirs: list[str], equal: dict[str, str]) -> dic
     return best
 
 
-def _cuts(names: list[str]) -> list[slice]:
-    """That take off an ending or a first word that all share."""
+def _cuts(names: list[str]) -> list[Cut]:
+    """That take off an ending or a first word that all share, or what a machine has added."""
     ending, start = (commonprefix(own) for own in ([name[::-1] for name in names], names))  # noqa: RUF071
     lengths = range(1, min(len(ending), 80) + 1)
-    cuts = [slice(-n) for n in lengths if all(SUFFIX_START.match(name, len(name) - n) for name in names)]
-    return cuts + [slice(mark.end(), None) for mark in re.finditer(r"[ _.:-]", start[:80])]
+    kept = [slice(-n) for n in lengths if all(SUFFIX_START.match(name, len(name) - n) for name in names)]
+    kept += [slice(mark.end(), None) for mark in re.finditer(r"[ _.:-]", start[:80])]
+    added = [pattern for pattern in _ADDED_BY_MACHINES if all(map(pattern.search, names))]
+    return [*map(itemgetter, kept), *(partial(pattern.sub, "") for pattern in added)]
 
 
-def _by_key(names: list[str], cut: slice, key: Callable[[str], str]) -> dict[str, str]:
-    keys = [key(name[cut]) for name in names]
+def _by_key(names: list[str], cut: Cut, key: Callable[[str], str]) -> dict[str, str]:
+    keys = [key(cut(name)) for name in names]
     uses = Counter(keys)
     return {own: name for own, name in zip(keys, names, strict=True) if own and uses[own] == 1}
 
@@ -80,7 +98,8 @@ def _key(name: str, keep_path: bool) -> str:
     name = name if keep_path else re.split(r"[/\\]", name)[-1]
     dotted = re.sub(r"[\W_]", ".", FILE_ENDING.sub("", name.casefold()))
     # Zeros go from the front of a number, but 1.05 is not 1.5.
-    return re.sub(r"^x(?=[\d.])|(?<=^x)0+(?=\d)|(?<!\d)(?<!\d\.)0+(?=\d)", "", dotted)
+    plain = re.sub(r"^x(?=[\d.])|(?<!\d)(?<!\d\.)0+(?=\d)", "", dotted)
+    return re.sub(r"(?<=[a-z])\.(?=\d)", "", plain)
 
 
 def _accession(name: str) -> str:
@@ -90,7 +109,7 @@ def _accession(name: str) -> str:
 
 def _going_on(long: list[str], short: list[str]) -> dict[str, str]:
     """Each long id to the longest short one that it starts with, as a whole word."""
-    starts, found = _by_key(short, slice(None), partial(_key, keep_path=False)), {}
+    starts, found = _by_key(short, str, partial(_key, keep_path=False)), {}
     for name in long:
         key = _key(name, False)
         ends = [mark.start() for mark in _DETAILS.finditer(key) if key[: mark.start()] in starts]

@@ -8,7 +8,7 @@ import pandas as pd
 
 from microdash.errors import InputError, counted, listing, numbered
 from microdash.io.joining.annotation import position
-from microdash.io.joining.ids import is_normal_tissue, match_ids
+from microdash.io.joining.ids import TCGA, is_normal_tissue, match_ids, names_normal_tissue
 from microdash.io.joining.matrix import as_text
 from microdash.io.options import ReadOptions
 from microdash.io.text.headings import (
@@ -27,7 +27,7 @@ from microdash.labels import folded
 
 _DETAIL = Words(
     r"(.* )?(lane|fastq|fq|file(name)?|run|reads?|r[12]|index2?|flow ?cell|unit|library|experiment|bytes|bases|spots"
-    r"|md5|date|url|path|(avg)?spot ?len|treatment (type|or therapy))\d?( .*)?"
+    r"|(tech(nical)? ?)?rep(licate)?|md5|date|url|path|(avg)?spot ?len|treatment (type|or therapy))\d?( .*)?"
 )
 
 
@@ -102,7 +102,7 @@ def join(sheets: list[Sheet], ids: list[str], options: ReadOptions) -> tuple[pd.
             f"None of its ids ({listing(cells.index, 3)}) is a sample of the matrix ({listing(ids, 3)}). "
             "Labels are joined by id, never by position. Correct the ids, or set the id column or the orientation."
         )
-    patients, about_patients = _by_patient(pairs, corrections)
+    patients, about_patients = _by_patient(cells, pairs, corrections)
     notes += about_patients
     used = set(pairs.values())
     account = {
@@ -134,10 +134,19 @@ def _one_row_each(cells: pd.DataFrame) -> pd.DataFrame:
     return merged
 
 
-def _by_patient(pairs: dict[str, str], corrections: dict[str, str]) -> tuple[dict[str, str], list[str]]:
+def _by_patient(
+    cells: pd.DataFrame, pairs: dict[str, str], corrections: dict[str, str]
+) -> tuple[dict[str, str], list[str]]:
     """Each sample's patient if the sheet lists patients, and notes. Normal tissue is taken out of `pairs`."""
     patients, notes = dict(pairs), []
     normal = [name for name in pairs if name not in corrections and is_normal_tissue(name, pairs[name])]
+    # A row that one sample has to itself, and that says "normal", is that sample's own.
+    uses = Counter(pairs.values())
+    normal = [
+        name
+        for name in normal
+        if uses[pairs[name]] > 1 or TCGA.match(name) or not any(map(names_normal_tissue, cells.loc[pairs[name]]))
+    ]
     if 0 < len(normal) < len(pairs):
         for name in normal:
             del pairs[name]

@@ -11,7 +11,15 @@ from microdash.errors import InputError, counted, numbered
 from microdash.io.joining.cycles import CYCLE_HEADING, below_detection
 from microdash.io.joining.matrix import FileContext, Matrix
 from microdash.io.joining.orientation import find_orientation
-from microdash.io.text.headings import CLASS_HEADING, GENE_HEADING, ROW_NUMBER_HEADING, SAMPLE_HEADING, Words, is_number
+from microdash.io.text.headings import (
+    ABOUT_SAMPLES,
+    CLASS_HEADING,
+    GENE_HEADING,
+    ROW_NUMBER_HEADING,
+    SAMPLE_HEADING,
+    Words,
+    is_number,
+)
 from microdash.io.text.numbers import find_notation, parse_numbers
 from microdash.io.text.rows import Row
 from microdash.io.text.table import TextTable
@@ -51,9 +59,22 @@ def find_header(rows: list[Row]) -> tuple[int, _Roles] | None:
     for index, row in enumerate(rows[results : results + 100], results):
         if 3 <= row.width <= _MOST_COLUMNS:
             sample, gene, value = (_named(row.cells, headings) for headings in (_SAMPLE, _GENE, _VALUE))
-            if sample is not None and gene is not None and value is not None:
-                return index, _Roles(sample, gene, value)
+            if sample is not None and gene is not None:
+                numeric = _numeric_columns(row.cells, rows[index + 1 : index + 50]) - {sample, gene}
+                if value is not None or len(numeric) == 1:
+                    return index, _Roles(sample, gene, min(numeric) if value is None else value)
     return None
+
+
+def _numeric_columns(header: list[str], rows: list[Row]) -> set[int]:
+    """Those whose numbers vary and could be values."""
+    columns = enumerate(zip(*(row.cells for row in rows if row.width == len(header)), strict=True))
+    numeric = {index for index, cells in columns if 2 * sum(map(is_number, cells)) > len(cells) and len(set(cells)) > 1}
+    return {
+        index
+        for index in numeric
+        if not any(header[index] in own for own in (ROW_NUMBER_HEADING, ABOUT_SAMPLES, _WELL))
+    }
 
 
 def _three_columns(rows: list[Row]) -> tuple[int, _Roles] | None:

@@ -45,8 +45,8 @@ def match_ids(ours: Sequence[str], theirs: Sequence[str]) -> dict[str, str]:
 
 def is_normal_tissue(name: str, patient: str) -> bool:
     """By what its id has beyond its patient's. An archive's accession names a sample, never a patient."""
-    if (barcode := TCGA.match(name)) and (own := TCGA.match(patient)):
-        return not own[2] and (barcode[2] or "") >= "10"
+    if (barcode := TCGA.match(name)) and (listed := TCGA.match(patient)):
+        return not listed[2] and (barcode[2] or "") >= "10"
     own, start = _key(name, False), _key(patient, False)
     return own.startswith(start) and not _accession(patient) and _NORMAL.search(own.removeprefix(start)) is not None
 

@@ -17,7 +17,7 @@ from microdash.workspace.queue import Track
 STEPPED_ASIDE = 75  # an exit code that is nobody's fault
 _IDLE_SECONDS = 0.02
 _SHORT_SECONDS = 2  # a run with less to go is never interrupted
-_LONG_SECONDS = 20  # one with more moves to the long track
+_LONG_SECONDS = 60  # one with more moves to the long track
 _PATIENCE_SECONDS = 0.5  # of a run that waits on the quick track
 _TURN_SECONDS = 30
 _GRACE_SECONDS = 0.5  # for a cancelled run to reach the end of a chunk

@@ -15,7 +15,7 @@ _CLINICAL = Words(
 )
 _ALSO_A_GENE = Words(r"rin|y|os")  # of the fly
 _WORDY = re.compile(r"[a-z]{3}(?![a-z]*[\d-])|.*[A-Za-z]{2}[ _.(]+[A-Za-z]{2}")
-_EDGE, _FEWEST_TO_COMPARE, _LOOKED_AT = 100, 10, 300
+_EDGE, _FEWEST_TO_COMPARE, _LOOKED_AT = 100, 10, 100
 
 
 def about_samples(names: list[str], is_aside: np.ndarray, by_gene: np.ndarray, samples: np.ndarray) -> np.ndarray:

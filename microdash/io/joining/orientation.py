@@ -27,7 +27,7 @@ def find_orientation(
 
 def share_in_sheet(names: list[str], sheet_columns: list[list[str]]) -> float:
     # The sheet can hold next to none of so many names, and matching them all takes time.
-    if not names or len(names) > min(2 * limits.MAX_SAMPLES, 50 * max(map(len, sheet_columns), default=0)):
+    if not names or len(names) > min(2 * limits.MAX_SAMPLES, 10 * max(map(len, sheet_columns), default=0)):
         return 0
     return max((len(match_ids(names, column)) for column in sheet_columns), default=0) / len(names)
 

@@ -57,7 +57,7 @@ def find_header(rows: list[Row]) -> tuple[int, _Roles] | None:
     """A machine writes its settings first, and perhaps other tables."""
     results = next((index for index, row in enumerate(rows) if row.text.startswith("[Results]")), 0)
     for index, row in enumerate(rows[results : results + 100], results):
-        if 3 <= row.width <= _MOST_COLUMNS:
+        if 3 <= row.width <= _MOST_COLUMNS and not any(map(is_number, row.cells[-2:])):
             sample, gene, value = (_named(row.cells, headings) for headings in (_SAMPLE, _GENE, _VALUE))
             if sample is not None and gene is not None:
                 numeric = _numeric_columns(row.cells, rows[index + 1 : index + 50]) - {sample, gene}

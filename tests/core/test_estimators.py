@@ -126,7 +126,7 @@ def test_models_have_the_bayes_error_asked_for(shape, genes):
 def test_metrics_against_libraries():
     rng = np.random.default_rng(0)
     scores, positive = rng.integers(9, size=99).astype(float), rng.random(99) < 0.3
-    false, true = metrics.roc_curve(scores, positive)
+    false, true = metrics.roc_curve(scores, positive, np.ones(len(scores)))
     assert np.trapezoid(true, false) == pytest.approx(roc_auc_score(positive, scores))
     assert metrics.wilson_interval(3 / 34, 34) == pytest.approx(tuple(binomtest(3, 34).proportion_ci(method="wilson")))
     wrong = rng.random((2, 200)) < [[0.1], [0.2]]

@@ -147,7 +147,7 @@ def test_the_catalogue_describes_its_examples(name):
         ((9, 9), {"label": "kind"}, "no annotation column 'kind'"),
         ((9, 9), {"classifiers": ["lda"]}, "no classifier 'lda'"),
         ((9, 9), {"genes": 0}, "Genes: must be greater"),
-        ((9, 9), {"genes": "many"}, "Genes: must be a valid integer"),
+        ((9, 9), {"genes": "many"}, "Genes: must be a whole number"),
         ((9, 9), {"genes": []}, "Genes"),
         ((9, 9), {"split": 3}, "no setting 'split'"),
         ((9, 9), {"selection": "smart"}, "three classes or more"),

@@ -1,5 +1,6 @@
 import socket
 
+import dask
 import pandas as pd
 import psutil
 import pytest
@@ -14,9 +15,13 @@ from tests.support.synthetic import made_up
 
 @pytest.fixture(scope="module")
 def cluster():
-    with LocalCluster(
-        n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None, worker_dashboard_address=None
-    ) as local:
+    # Otherwise the cluster gives up a worker that is dead again 15 seconds after an earlier kill.
+    with (
+        dask.config.set({"distributed.deploy.lost-worker-timeout": "1h"}),
+        LocalCluster(
+            n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None, worker_dashboard_address=None
+        ) as local,
+    ):
         yield local
 
 

@@ -71,6 +71,7 @@ class _Likeness:
     """What nearly all genes' values have in common."""
 
     def __init__(self, by_gene: np.ndarray) -> None:
+        by_gene = by_gene.clip(-1e100, 1e100)  # an infinite value is reported later
         centres = [np.median(own) for row in by_gene if len(own := row[~np.isnan(row)])] or [0]
         low, high = np.quantile(centres, [0.05, 0.95])
         spread = max(high - low, float(np.nan_to_num(by_gene - np.mean(centres)).std()))

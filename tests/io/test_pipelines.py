@@ -95,6 +95,20 @@ def test_files_of_one_sample_give_their_matrix(write, tmp_path, seed, layout, fo
     )
 
 
+@pytest.mark.parametrize(
+    "change",
+    [
+        "Run 7\n\n{}".format,
+        "{}Total\t1\t1\t1\t1\n".format,
+        lambda text: text.replace("NumReads", "num reads"),
+        lambda text: "\n".join("\t".join(line.split("\t")[::-1]) for line in text.splitlines()),
+    ],
+)
+def test_a_quantification_that_was_edited_still_gives_its_counts(load, change):
+    (text,) = files_of("Salmon", matrix := counts(samples=1)).values()
+    assert_array_equal(load(change(text)).values, matrix)
+
+
 def test_a_single_file_is_one_sample_named_after_its_folder(write):
     ((name, text),) = files_of("Salmon", counts(samples=1)).items()
     assert read(write(name, text)).samples.index.tolist() == ["P8"]
@@ -171,6 +185,8 @@ def test_a_long_table_keeps_its_labels_and_refuses_unexplained_repeats(load):
     assert load(LONG).samples["class"].tolist() == ["c0", "c1", "c0", "c1"]
     with pytest.raises(md.InputError, match="'s0' has several rows for 'g0'"):
         load(LONG + "s0,g0,7,c0\n")
+    with pytest.raises(md.InputError, match="infinite value"):
+        load(LONG.replace("0.5", "inf"))
 
 
 @pytest.mark.parametrize("as_workbook", [False, True])

@@ -169,6 +169,8 @@ def _values(
             f"Row {cells['line'][at]} holds '{written[at][:60]}' under '{header[roles.value]}', which is not a number. "
             "Correct it, or write NA if it is missing."
         )
+    if np.isnan(values).all():
+        raise InputError(f"Its column '{header[roles.value]}' holds no numbers.")
     # A machine leaves the Ct of a well empty when nothing was amplified.
     if header[roles.value] in CYCLE_HEADING and _named(header, [_WELL]) is not None:
         is_undetected = np.isnan(values)
@@ -197,7 +199,7 @@ def _pivoted(
         notes.append(f"Replicates of a sample and gene were averaged{', over those detected' * are_cycles}.")
     if absent := int((rows == 0).sum()):
         notes.append(f"{absent:,} of the {rows.size:,} pairs of sample and gene have no row, and are missing.")
-    means = total(np.nan_to_num(values)) / np.where(measured, measured, np.nan)
+    means = total(np.where(np.isnan(values), 0, values)) / np.where(measured, measured, np.nan)
     notes += below_detection(means, (total(is_undetected) > 0) & (measured == 0))
     about = [_annotation(cells, header, roles, ids) for ids in (samples, genes)]
     return Matrix(

@@ -1,10 +1,12 @@
 """One sample in several units, as Salmon, kallisto, RSEM and the GDC write it. The read counts are taken."""
 
+import re
 from dataclasses import replace
 
 from microdash.io.joining.matrix import FileContext, Matrix
 from microdash.io.joining.sides import Layout, read_table
 from microdash.io.layouts.counts import STAR_SUMMARY
+from microdash.io.text.headings import Words
 from microdash.io.text.rows import Row
 from microdash.io.text.table import TextTable
 from microdash.recipe import Hints
@@ -19,20 +21,39 @@ _PROGRAMS = [
     ("StringTie", "Coverage", "TPM"),
 ]
 _GDC_STRANDS = {"forward": "stranded_first", "reverse": "stranded_second"}
+_IDS = ("name", "targetid", "transcriptid", "geneid", "mirnaid")
+_TOTAL, _MOST_COLUMNS = Words(r"(grand )?total"), 30
 _OF_THE_GENE = ["gene_id", "gene_name", "gene_type", "Gene Name"]  # the other columns differ from sample to sample
 
 
+def _plain(heading: str) -> str:
+    return re.sub(r"[\W_]", "", heading).lower()
+
+
+def _recognised(rows: list[Row]) -> tuple[int, str, str] | None:
+    """The header's place, the program, and its column of values. Someone may have added a title, or recased it."""
+    for start, row in enumerate(rows[:10]):
+        headings = list(map(_plain, row.cells)) if row.width <= _MOST_COLUMNS else []
+        for program, mark, column in _PROGRAMS:
+            if _plain(mark) in headings and set(_IDS) & set(headings) and headings.count(_plain(column)) == 1:
+                return None if any("sample" in heading for heading in headings) else (start, program, column)
+    return None
+
+
 def read(rows: list[Row], context: FileContext) -> Matrix | None:
-    start = next((index for index, row in enumerate(rows[:20]) if not row.text.startswith("#")), 0)
-    header, body = rows[start].cells, rows[start + 1 :]
-    program, column = next(((name, own) for name, mark, own in _PROGRAMS if {mark, own} <= set(header[1:])), ("", ""))
-    if not program or header.count(column) > 1 or any("sample" in heading.lower() for heading in header):
+    if (found := _recognised(rows)) is None:
         return None
-    if (stranded := _GDC_STRANDS.get(context.options.strand or "")) in header:
+    start, program, column = found
+    header, body = rows[start].cells, rows[start + 1 :]
+    headings = list(map(_plain, header))
+    if (stranded := _GDC_STRANDS.get(context.options.strand or "")) and _plain(stranded) in headings:
         column = stranded
-    others = [index for index in range(len(header)) if index != header.index(column)]
-    summary = [index for index, row in enumerate(body[:4]) if row.first in STAR_SUMMARY]
-    matrix = read_table(TextTable(header, body), context, Layout(program, 0, others, summary, is_complete=True))
+    header[values := headings.index(_plain(column))] = column
+    ids = next((headings.index(name) for name in _IDS if name in headings), 0)
+    others = [index for index in range(len(header)) if index != values]
+    ends = [*range(len(body))[:4], *range(len(body))[-1:]]
+    summary = [index for index in ends if body[index].first in STAR_SUMMARY or body[index].first in _TOTAL]
+    matrix = read_table(TextTable(header, body), context, Layout(program, ids, others, summary, is_complete=True))
     matrix.notes.append(f"Used the column '{column}'.")
     return replace(
         matrix,

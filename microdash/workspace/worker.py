@@ -18,6 +18,7 @@ STEPPED_ASIDE = 75  # an exit code that is nobody's fault
 _IDLE_SECONDS = 0.02
 _SHORT_SECONDS = 2  # a run with less to go is never interrupted
 _LONG_SECONDS = 60  # one with more moves to the long track
+_VAST_SECONDS = 4  # that its plan of chunks takes at the very least
 _PATIENCE_SECONDS = 0.5  # of a run that waits on the quick track
 _TURN_SECONDS = 30
 _GRACE_SECONDS = 0.5  # for a cancelled run to reach the end of a chunk
@@ -78,7 +79,9 @@ class Worker:
         # The first chunks also load and prepare, and are no guide to the rest.
         left = seconds_left if seconds_left is not None and spent > 1 else max(queue.seconds_left(id), at_least / 2)
         queue.post(f"left {id}", left)
-        if progress < 1 and self._gives_way(left, spent):
+        # A very long run has few chunks for its length, and must not hold the quick track until its first one ends.
+        is_vast = self.track == "quick" and at_least > _VAST_SECONDS
+        if progress < 1 and (is_vast or self._gives_way(left, spent)):
             raise _GivesWay
         queue.post(f"progress {id}", [progress, seconds_left])
 

@@ -1,9 +1,11 @@
+import warnings
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 from sklearn.discriminant_analysis import QuadraticDiscriminantAnalysis
+from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import cross_val_score
 from sklearn.neighbors import KNeighborsClassifier, NearestCentroid
 from sklearn.pipeline import make_pipeline
@@ -51,6 +53,17 @@ def test_degenerate_learning_sets_give_finite_votes(id, case):
     x[:, : {"constant gene": 1, "all constant": 6}.get(case, 0)] = 3
     votes = md.classifier(id).fit(x, y).predict_proba(x)
     assert np.allclose(votes.sum(1), 1)
+
+
+@pytest.mark.parametrize("cost", [0.05, 1.0])
+def test_logistic_regression_is_scikit_learns_with_that_cost_and_does_not_warn(cost):
+    x, y = arrays(sizes=(14, 8, 6), genes=12)
+    with warnings.catch_warnings(action="error"):
+        ours = md.classifier("logistic", cost=cost).fit(x, y).predict_proba(x)
+    standard = (x - x.mean(0)) / x.std(0, ddof=1)
+    with warnings.catch_warnings(action="ignore"):  # scikit-learn 1.10 deprecates C
+        twin = LogisticRegression(C=cost, class_weight="balanced").fit(standard, y)
+    assert np.allclose(ours, twin.predict_proba(standard), atol=1e-3)
 
 
 def test_an_absent_class_is_never_called():

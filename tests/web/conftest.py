@@ -23,8 +23,8 @@ def server(tmp_path_factory):
 def person(browser, server):
     people = []
 
-    def arrive(url=None):
-        people.append(Person(browser, url or server.url))
+    def arrive(url=None, **screen):
+        people.append(Person(browser, url or server.url, **screen))
         if url is None:  # on a system that asks even the owner for the token
             people[-1].context.request.get(server.link)
         return people[-1]

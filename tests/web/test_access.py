@@ -1,14 +1,19 @@
 import json
 import os
+import queue
 import re
 import socket
 import subprocess
 import sys
+from contextlib import nullcontext
+from unittest.mock import Mock
+from urllib.request import urlopen
 
 import pytest
 import requests
 
 import microdash as md
+from microdash.web import server as serving
 from microdash.web.access import Access
 from microdash.web.peers import is_own_account
 from microdash.workspace import Workspace
@@ -154,6 +159,21 @@ def test_another_account_on_this_computer_needs_the_token(tmp_path):
 
 def test_where_accounts_cannot_be_told_apart_everyone_needs_the_token(dashboard):
     assert dashboard.app.test_client().get("/").status_code == 401
+
+
+def test_where_accounts_cannot_be_told_apart_the_browser_is_opened_with_the_token(tmp_path, monkeypatch):
+    opened = queue.Queue()
+    monkeypatch.setattr(serving, "can_tell_accounts", lambda: False)
+    monkeypatch.setattr(serving, "supervised", lambda *_: nullcontext())
+    monkeypatch.setattr(serving.signal, "signal", Mock())
+    monkeypatch.setattr(serving.webbrowser, "open", opened.put)
+    monkeypatch.setattr(serving.waitress, "create_server", Mock())
+    monkeypatch.setattr(serving.tempfile, "tempdir", None)  # so that it is put back
+    monkeypatch.setattr("microdash.studies.framework.resources.one_blas_thread", Mock())
+    serving.serve(tmp_path, "127.0.0.1", 0, None, None, False)
+    address, token = opened.get(timeout=30), Workspace(tmp_path).token()
+    assert token not in address, "other accounts can read a browser's arguments"
+    assert f"/?token={token}" in urlopen(address).read().decode()
 
 
 def test_the_token_lasts_until_it_is_renewed(workspace):

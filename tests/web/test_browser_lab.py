@@ -149,3 +149,19 @@ def test_a_long_run_goes_to_the_cluster(person, tmp_path):
         someone = person(server.url).open(server.link)
         assert "did best" in someone.open("compare?data=leukemia&splits=3000").press("Run").answer
         assert cluster.scheduler.n_tasks > 1
+
+
+def test_a_plot_whose_code_failed_to_load_is_drawn_after_all(person):
+    someone = person()
+    someone.page.route("**/async-graph.js*", lambda route: route.abort(), times=1)
+    someone.page.goto(f"{someone.url}correlations?data=leukemia")
+    expect(someone.page.locator(".js-plotly-plot").first).to_be_visible()
+    assert any("Failed to load resource" in text for text in someone.complaints)
+    someone.complaints.clear()
+
+
+def test_a_sweeps_table_shows_each_name_whole(person):
+    someone = person(width=1024).open("compare?data=leukemia&genes=10,200&splits=3").press("Run")
+    names = someone.page.get_by_role("gridcell", name=re.compile(r"\d+ genes"))
+    expect(names.nth(9)).to_be_attached()
+    assert names.evaluate_all("(cells) => cells.filter((cell) => cell.scrollWidth > cell.clientWidth).length") == 0

@@ -7,10 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from microdash.core.kernels.compiling import kernel
-from microdash.core.metrics import OVERLAP, Interval, effective_size, roc_curve, share, wilson_interval
+from microdash.core.metrics import OVERLAP, Z_95, Interval, effective_size, roc_curve, share, wilson_interval
 from microdash.core.resampling import Design
 
-_Z = 1.959964
 _BOOTSTRAPS = 300
 RATES = np.linspace(0, 1, 101)
 
@@ -117,10 +116,8 @@ class Area(NamedTuple):
         return Interval(self.value, low, high)
 
     def gain_over(self, other: "Area") -> Interval:
-        gain, reach = (
-            self.value - other.value,
-            _Z * math.sqrt(OVERLAP * ((self.influences - other.influences) ** 2).sum()),
-        )
+        gain = self.value - other.value
+        reach = Z_95 * math.sqrt(OVERLAP * ((self.influences - other.influences) ** 2).sum())
         return Interval(gain, gain - reach, gain + reach)
 
 

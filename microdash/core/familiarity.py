@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 import numpy as np
 import scipy
 
-from microdash.core.moments import Moments
+from microdash.core.moments import Moments, robust_spread
 from microdash.core.pipeline import Values
 from microdash.core.storable import Storable
 
@@ -41,7 +41,7 @@ class Familiarity(Storable):
         own = cls(moments.means, weights, 0)._to_each_class(values)[np.arange(len(y)), y]
         own *= (moments.sizes / (moments.sizes - 1))[y]  # as if each sample had been left out of its class's mean
         usual = float(np.median(own)) or 1.0
-        spread = 1.4826 * float(np.median(np.abs(own - usual))) / usual
+        spread = robust_spread(own - usual) / usual
         found = cls(moments.means, weights / usual**2, 1 + max(5 * spread, 0.3))
         return replace(found, level_spread=float(found._deviations(values, y, np.arange(len(weights))).mean(1).std()))
 
@@ -63,7 +63,7 @@ class Familiarity(Storable):
         samples, genes = deviations.shape
         level, spread = float(np.median(deviations.mean(1))), self.level_spread
         is_clear = spread is not None and abs(level) > _HARMLESS_LEVEL + _FAR * spread / np.sqrt(samples)
-        excess = (1.4826 * np.median(np.abs(deviations.mean(0)))) ** 2 - (1 + 7 / np.sqrt(genes)) / samples
+        excess = robust_spread(deviations.mean(0)) ** 2 - (1 + 7 / np.sqrt(genes)) / samples
         return Shift(level * is_clear, float(np.sqrt(max(excess, 0))))
 
     def _deviations(self, values: Values, classes: np.ndarray, columns: np.ndarray) -> np.ndarray:

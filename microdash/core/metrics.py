@@ -7,7 +7,7 @@ import numpy as np
 
 from microdash.core.resampling import Design
 
-_Z = 1.959964  # two-sided 95%
+Z_95 = 1.959964  # two-sided
 _BOOTSTRAPS = 1000
 # Samples that also train each other's classifiers are not independent, which about doubles the variance of an error.
 OVERLAP = 2
@@ -52,11 +52,9 @@ def balanced_error_of(calls: np.ndarray, design: Design) -> float:
 
 
 def wilson_interval(rate: float, size: float) -> tuple[float, float]:
-    middle = rate + _Z**2 / (2 * size)
-    reach = _Z * np.sqrt(rate * (1 - rate) / size + (_Z / (2 * size)) ** 2)
-    return max(float((middle - reach) / (1 + _Z**2 / size)), 0.0), min(
-        float((middle + reach) / (1 + _Z**2 / size)), 1.0
-    )
+    middle, shrinking = rate + Z_95**2 / (2 * size), 1 + Z_95**2 / size
+    reach = Z_95 * np.sqrt(rate * (1 - rate) / size + (Z_95 / (2 * size)) ** 2)
+    return max(float((middle - reach) / shrinking), 0.0), min(float((middle + reach) / shrinking), 1.0)
 
 
 def paired_p_values(errors: np.ndarray, design: Design, overlap: float) -> np.ndarray:

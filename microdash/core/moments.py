@@ -18,6 +18,11 @@ class Moments(NamedTuple):
     def class_variances(self) -> np.ndarray:
         return self.squares / np.maximum(self.sizes - 1, 1)[:, None]
 
+    def between_squares(self) -> np.ndarray:
+        """BSS: the sum of squares of the class means about the overall mean."""
+        offsets = self.means - self.means[0]  # exactly zero for a constant gene
+        return self.sizes @ (offsets - self.sizes @ offsets / self.sizes.sum()) ** 2
+
     def merged(self, members: np.ndarray) -> "Moments":
         """The classes that the mask `members` picks become one class, which comes last."""
         sizes, means = self.sizes[members], self.means[members]
@@ -29,6 +34,11 @@ class Moments(NamedTuple):
             np.vstack([self.means[~members], means[0] + shift]),
             np.vstack([self.squares[~members], squares]),
         )
+
+
+def robust_spread(deviations: np.ndarray) -> float:
+    """The standard deviation that their median size implies, if they are normal."""
+    return 1.4826 * float(np.median(np.abs(deviations)))
 
 
 def class_moments(x: np.ndarray, y: np.ndarray, classes: int, rows: np.ndarray | None = None) -> Moments:

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from microdash.core.moments import robust_spread
 from microdash.core.pipeline import Values
 from microdash.core.prepare.depth import totals_of
 from microdash.core.prepare.proposal import GENES_FOR_DEPTH, GENES_FOR_LEVEL
@@ -61,4 +62,4 @@ def _below(values: np.ndarray, by: float, far: float = _FAR) -> np.ndarray:
     if len(known) < (_FEWEST_SAMPLES if far else 3):
         return np.zeros(len(values), bool)
     usual = np.median(known)
-    return usual - values > max(by, far * 1.4826 * np.median(np.abs(known - usual)))
+    return usual - values > max(by, far * robust_spread(known - usual))

@@ -139,13 +139,15 @@ def _roc(result: Result, method: str, positive: str) -> Plot:
 
 def _differences(result: Result, focus: Focus) -> list[Block]:
     summary, pairs = result["summary"], result["differences"]
-    titles = summary.sort_values(["balanced_error", "mean_error"]).head(_MOST_DIFFERENCES).sort_index()["method"]
+    titles = summary.sort_values(["balanced_error", "mean_error"]).head(_MOST_DIFFERENCES)["method"]
     if pairs["p_value"].isna().all():
         return [Text("There is no pair of classifiers to test.")]
     points = 100 * np.nan_to_num(wide(pairs, "difference", method_1=titles, method_2=titles))
     apart = wide(pairs, "p_value", method_1=titles, method_2=titles) < 0.05
     points, apart = points - points.T, apart + apart.T
-    text = np.strings.add(np.strings.mod("%+.1f", points), np.where(apart, "*", ""))
+    text = np.strings.add(
+        np.where(np.abs(points) < 0.05, "0", np.strings.mod("%+.1f", points)), np.where(apart, "*", "")
+    )
     np.fill_diagonal(text, "")
     cells = {
         "type": "heatmap",

@@ -27,7 +27,8 @@ _GENE_TABLE = re.compile(
     r"(?i)(^|/)(genes|features|tx2gene|(gene|probe).?(table|info|annotation))\.(csv|tsv|txt)(\.gz)?$"
 )
 _ENDING = re.compile(
-    r"(?i)([._-]?(ReadsPerGene\.out\.tab|quant(\.genes)?\.sf|abundance\.tsv)|\.rna_seq\.augmented_star_gene_counts\.tsv"
+    r"(?i)([._-]?(ReadsPerGene\.out\.tab|quant(\.genes)?\.sf|abundance\.tsv|gene_abund\.tab)"
+    r"|\.rna_seq\.augmented_star_gene_counts\.tsv|(\.mirbase\d+)?\.mirnas\.quantification\.txt"
     r"|(\.(counts?|htseq|genes|isoforms|tar))*\.[a-z][a-z0-9]{1,6})?(\.gz)?$"
 )
 

@@ -160,8 +160,7 @@ def _join_labels(labels: list[Sheet] | Classes, data: Matrix, options: ReadOptio
 def _join_own_sheet(data: Matrix, options: ReadOptions) -> dict[str, Any]:
     """From the workbook's other worksheets. Nobody asked for that, so a fault in them does not stop the import."""
     tables = {name: table for name, table in data.other_tables.items() if lists_samples(table)}
-    # A machine's other worksheets have a row for each well.
-    if not tables or (data.is_partial and data.hints.cycles and "Sample Setup" in tables):
+    if not tables:
         return {}
     try:
         account = _join_labels([Sheet(table.as_text(), table.notes) for table in tables.values()], data, options)

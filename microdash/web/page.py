@@ -3,10 +3,6 @@
 import json
 from typing import Any, ClassVar
 
-from microdash.studies.cohort.classes import class_column
-from microdash.studies.framework.resources import check_memory
-from microdash.studies.framework.result import ANALYSE
-from microdash.studies.summary.parts import SummarySpec
 from microdash.web.visit import Visit
 
 
@@ -43,22 +39,6 @@ class Page:
         visit = self.visit
         visit.workspace.datasets.set_up(visit.chosen.id, label=label)
         return visit.address(visit.page, {"data": visit.chosen.id, "label": label, "view": visit.text("view") or None})
-
-    def on_analyse(self, data: str) -> str:
-        """Queues a summary's parts and then itself: of the data set `data`, or else of the one at the top."""
-        visit = Visit.at(self.visit.workspace, self.visit.access, "summary", f"data={data}") if data else self.visit
-        spec, source = SummarySpec(label=class_column(visit.data, visit.label)), (visit.chosen, visit.data.setup)
-        parts = spec.parts(len(visit.classes))
-        for own in parts.values():
-            check_memory(own, *visit.chosen.shape, len(visit.classes))
-        ids = {kind: visit.workspace.submit(kind, own.model_dump(mode="json"), source) for kind, own in parts.items()}
-        runs, run = (
-            visit.workspace.runs,
-            visit.workspace.submit(ANALYSE, spec.model_dump(mode="json") | {"parts": ids}, source),
-        )
-        if runs.is_done(run) and any(map(runs.is_wanted, ids.values())):  # it must not outlive a part that is redone
-            runs.redo(run)
-        return visit.to("summary", run=run)
 
     def on_cancel(self, run: str) -> str:
         self.visit.workspace.runs.end(run, "cancelled")

@@ -13,6 +13,7 @@ from microdash.web.visit import Visit
 from microdash.workspace.queue import TRACKS
 from microdash.workspace.runs import Status
 
+GOES_ON = "You can close this tab. The work goes on, and this address will show the result."
 COMPILING = "microdash is compiling its numerical code, which takes under half a minute and happens only once."
 
 
@@ -43,6 +44,11 @@ def waiting_for(visit: Visit, run: str) -> str:
     )
 
 
+def how_far(visit: Visit, run: str, status: Status) -> str:
+    """Of a run that is queued or running."""
+    return state_text(status) if status.state == "running" else waiting_for(visit, run)
+
+
 def state_text(status: Status) -> str:
     if status.state != "running":
         return status.state.capitalize()
@@ -59,11 +65,8 @@ def bar(status: Status) -> Any:
 def unfinished(visit: Visit, run: str, status: Status, doing: str) -> list[Any]:
     if status.is_open:
         visit.refresh_after = 0.5 if (status.seconds_left or 0) > 3 else 0.06
-        about = html.P(
-            "You can close this tab. The work goes on, and this address will show the result.", className="caption"
-        )
-        title = state_text(status) if status.state == "running" else waiting_for(visit, run)
-        return [lead(f"{doing}…"), card(title, bar(status), about, tools=[controls.button("Cancel", "cancel", run)])]
+        about, cancel = html.P(GOES_ON, className="caption"), controls.button("Cancel", "cancel", run)
+        return [lead(f"{doing}…"), card(how_far(visit, run, status), bar(status), about, tools=[cancel])]
     again = row(controls.button("Try again", "retry", run))
     if status.state == "cancelled":
         return [lead("This run was cancelled."), again]

@@ -69,6 +69,6 @@ def _setup(setup: Setup) -> str:
         f"patients by '{setup.groups}'": setup.groups,
         f"{counted(len(setup.together), 'pair')} together": setup.together,
         f"batches by {listing(setup.batches or ())}": setup.batches,
-        f"a set recipe for {setup.recipe and setup.recipe.values_are}": setup.recipe,
+        f"prepared as {setup.recipe and setup.recipe.values_are}": setup.recipe,
     }
     return "; ".join(text for text, holds in parts.items() if holds)

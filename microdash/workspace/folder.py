@@ -13,6 +13,7 @@ from microdash.dataset import Setup
 from microdash.errors import InputError
 from microdash.io import ReadOptions
 from microdash.storage.archive import FORMAT, PARTIAL
+from microdash.studies.framework.result import ANALYSE
 from microdash.workspace.datasets import Datasets, Entry
 from microdash.workspace.files import Damaged, new_id, read_json, write_json
 from microdash.workspace.queue import Queue
@@ -84,6 +85,15 @@ class Workspace:
 
     def submit(self, kind: str, spec: dict[str, Any], *inputs: tuple[Entry, Setup]) -> str:
         return self.runs.submit(request_for(kind, spec, *inputs))
+
+    def submit_summary(self, spec: dict[str, Any], parts: dict[str, dict[str, Any]], data: tuple[Entry, Setup]) -> str:
+        """Queues its parts, which are specs by kind, and then itself."""
+        ids = {kind: self.submit(kind, own, data) for kind, own in parts.items()}
+        run = self.submit(ANALYSE, spec | {"parts": ids}, data)
+        # It must not outlive a part that is redone.
+        if self.runs.is_done(run) and any(map(self.runs.is_wanted, ids.values())):
+            self.runs.redo(run)
+        return run
 
     def ensure(self, kind: str, spec: dict[str, Any], *inputs: tuple[Entry, Setup]) -> str:
         """As `submit`, but a run that exists is left as it is, even if it failed."""

@@ -57,12 +57,12 @@ def _predict(workspace: Workspace, run: Run, data: Dataset) -> Result:
 
 
 def _summary(workspace: Workspace, run: Run) -> Result:
-    from microdash.studies.summary.parts import SummarySpec, summary_of
+    from microdash.studies.summary.parts import NEEDED_PARTS, SummarySpec, summary_of
 
     spec, parts, no_panel = run.request.spec, workspace.results.finished_parts(run), ""
     for kind in (kind for kind in spec["parts"] if kind not in parts):
         status = workspace.runs.status(spec["parts"][kind])
-        if kind != "signature" or status.state != "failed":
+        if kind in NEEDED_PARTS or status.state != "failed":
             raise InputError(status.message or "One of its runs was cancelled.")
         no_panel = status.message
     return summary_of(SummarySpec(**{name: spec[name] for name in SummarySpec.model_fields}), parts, no_panel)

@@ -25,10 +25,10 @@ class Results:
         """Under its data sets' present names. A file may be named after a patient: sharing or renaming hides that."""
         result, run = self.runs.result(id), self.runs.get(id)
         if result.kind == ANALYSE:
-            from microdash.studies.summary.parts import with_parts
+            from microdash.studies.summary.parts import NEEDED_PARTS, with_parts
 
             result = with_parts(result, self.finished_parts(run))
-            if not {"quality", "compare", "verdict"} <= result.parts.keys():
+            if set(NEEDED_PARTS) - set(result.parts):
                 raise NotFound("A run that this summary rests on is deleted or damaged.")
         names, data = [self.name_of(source) for source in run.request.inputs], dict(result.data)
         data |= {key: names[place] for key, place in (("name", 0), ("called", -1)) if key in data and names}

@@ -79,16 +79,16 @@ class Worker:
         # The first chunks also load and prepare, and are no guide to the rest.
         left = seconds_left if seconds_left is not None and spent > 1 else max(queue.seconds_left(id), at_least / 2)
         queue.post(f"left {id}", left)
-        # A very long run has few chunks for its length, and must not hold the quick track until its first one ends.
-        is_vast = self.track == "quick" and at_least > _VAST_SECONDS
-        if progress < 1 and (is_vast or self._gives_way(left, spent)):
+        if progress < 1 and self._gives_way(left, spent, at_least):
             raise _GivesWay
         queue.post(f"progress {id}", [progress, seconds_left])
 
-    def _gives_way(self, left: float, spent: float) -> bool:
+    def _gives_way(self, left: float, spent: float, at_least: float) -> bool:
         """It then goes on later, from its last chunk."""
         if self.track != "long":
-            return self.track == "quick" and left > (_SHORT_SECONDS if self.scheduler else _LONG_SECONDS)
+            # A vast run has few chunks for its length, and must not hold the quick track until its first one ends.
+            is_long = at_least > _VAST_SECONDS or left > (_SHORT_SECONDS if self.scheduler else _LONG_SECONDS)
+            return self.track == "quick" and is_long
         queue, runs = self.workspace.queue, self.workspace.runs
         waiting = [queue.seconds_left(id) for id in queue.line("long")[1:] if runs.is_wanted(id)]
         # Much shorter work goes first, and the rest take turns.

@@ -32,6 +32,18 @@ ONE_SAMPLE = {
         "",
     ),
     "GDC": ("{}.rna_seq.augmented_star_gene_counts.tsv", GDC_HEAD, "{}|ABC|coding|{}|1|2|1.25\n", ""),
+    "GDC miRNA": (
+        "{}.mirnas.quantification.txt",
+        "miRNA_ID|read_count|reads_per_million_miRNA_mapped|cross-mapped\n",
+        "{}|{}|1.25|N\n",
+        "",
+    ),
+    "StringTie": (
+        "{}/gene_abund.tab",
+        "Gene ID|Gene Name|Reference|Strand|Start|End|Coverage|FPKM|TPM\n",
+        "{}|ABC|chr1|-|100|900|3.5|1.25|{}\n",
+        "",
+    ),
     "NanoString RCC": ("{}.RCC", RCC_HEAD, "Endogenous,{},NM_1,{}\n", "</Code_Summary>\n"),
     "HTSeq": ("{}.counts.txt", "", "{}|{}\n", "__no_feature|7\n"),
 }
@@ -89,10 +101,21 @@ def test_files_of_one_sample_give_their_matrix(write, tmp_path, seed, layout, fo
         paths = [write(name, text) for name, text in (files | clutter).items()]
         given = tmp_path if form == "folder" else paths[: len(files)]
     data = read(given)
-    assert (data.reading.layout, data.reading.hints.counts) == (layout, True)
+    assert (data.reading.layout, data.reading.hints.counts) == (layout, layout != "StringTie")  # it has TPM
     pd.testing.assert_frame_equal(
         data.expression, matrix, check_dtype=False, check_names=False, check_index_type=False, check_column_type=False
     )
+
+
+@pytest.mark.parametrize("split_in", ["P8", "P9"])
+def test_stringties_genes_come_in_any_order_and_at_several_loci(write, split_in):
+    matrix, paths = counts(), []
+    for seed, (name, text) in enumerate(files_of("StringTie", matrix).items()):
+        head, *lines = text.splitlines()
+        lines += [tabbed("G3|ABC|chr1|-|2000|3000|1|1|50")] * name.startswith(split_in)
+        paths.append(write(name, "\n".join([head, *random.Random(seed).sample(lines, len(lines))])))
+    matrix.loc[split_in, "G3"] += 50
+    assert_array_equal(read(paths).expression[matrix.columns], matrix)
 
 
 @pytest.mark.parametrize(

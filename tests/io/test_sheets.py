@@ -99,6 +99,18 @@ def test_a_data_frame_joins_by_its_index_but_not_by_position(write):
         (["out/a/Aligned.bam", "out/b/Aligned.bam"], ["a", "b"]),
         (["treated1", "untreated1"], ["treated1fb", "untreated1fb"]),
         (["a_rep1.bam", "b_rep1.bam"], ["A_rep1", "B_rep1"]),
+        (["GSM1000_x.CEL.gz", "GSM10001_y_2.CEL.gz"], ["GSM1000", "GSM10001"]),
+        (["liver_SRR123456", "lung_SRR123457"], ["SRR123456", "SRR123457"]),
+        (["P1_S3_L001", "P10_S4_L001"], ["P1", "P10"]),
+        (["P1", "P10"], ["P1_S3_L001_R1_001.fastq.gz", "P10_S4_L001_R1_001.fastq.gz"]),
+        (["alpha_S1_L001", "101_S2_L001"], ["alpha", "101"]),
+        (["20230111_c1_P1_04", "20230212_c2_P10_05"], ["P1", "P10"]),
+        (["P-1", "p 2"], ["P1", "P2"]),
+        (["P01", "P010"], ["P1", "P10"]),
+        (["X01", "X2"], ["1", "02"]),
+        (["Sample_a1", "Sample_b1"], ["a1", "b1"]),
+        (["TCGA.AB.1234.01A.11R", "TCGA.AB.1235.06A.21R"], ["TCGA-AB-1234", "TCGA-AB-1235"]),
+        (["TCGA-AB-1234-01A-11R", "TCGA-AB-1234-11A-11R"], ["TCGA-AB-1234-01", "TCGA-AB-1234-11"]),
     ],
 )
 def test_ids_that_tools_changed_match(ours, theirs):
@@ -113,6 +125,12 @@ def test_ids_that_tools_changed_match(ours, theirs):
         (["a.1", "b"], ["a-1", "a_1"]),
         (["CD4+", "b"], ["CD4-", "c"]),
         (["1.10", "b"], ["11.0", "c"]),
+        (["P10_S1", "P20_S2"], ["P1", "P2"]),
+        (["P1", "P2"], ["P10", "P02x"]),
+        (["a_S1", "b_S1"], ["a_S2", "b_S2"]),
+        (["1.05", "2.05"], ["1.5", "2.5"]),
+        (["P1", "P2"], ["P1_T", "P1_N", "P2_T", "P2_N"]),
+        (["TCGA-AB-1234-11A", "q"], ["TCGA-AB-1234-01A", "r"]),
     ],
 )
 def test_different_ids_do_not_match(ours, theirs):

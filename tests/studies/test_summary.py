@@ -86,7 +86,7 @@ def test_the_page_shows_the_stored_runs_of_the_other_pages_and_the_command_agree
 
     dashboard.act("runs", "delete", parts["compare"])
     assert "Analyse again" in dashboard.text(address)
-    dashboard.act(f"summary?data={data}", "analyse")
+    dashboard.act(f"summary?data={data}", "run")
     dashboard.work()
     assert summary.answer in dashboard.text(address)
 

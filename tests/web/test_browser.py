@@ -171,3 +171,11 @@ def test_two_cohorts_go_from_upload_to_a_shared_validation(person, tmp_path):
     someone.drop("model", tmp_path / "model.npz").press("Call the samples")
     assert someone.answer.startswith(answer[answer.index("60 samples") :])
     assert "Prediction: sequencing, by model.npz" in someone.follow("Runs").body
+
+
+def test_a_data_set_is_found_by_typing_part_of_its_name(person):
+    someone = person().open("genes?data=leukemia")
+    someone.page.get_by_role("textbox", name="Data set", exact=True).fill("lymph")
+    expect(someone.page.get_by_role("option")).to_have_count(1)
+    someone.page.get_by_role("option", name="Lymphoma").click()
+    expect(someone.page.locator(".lead")).to_contain_text("of 4,026 genes")

@@ -22,9 +22,8 @@ class Boosting(Ensemble):
         return _boost_each(stack, int(self.trees), self.class_weights == "equal")
 
     def as_grown_on(self, learn: LearningSet) -> LearningSet:
-        return (
-            learn  # equal weights come from the starting chances, and from drawing no more than the rarest class fills
-        )
+        """Equal weights come from the starting chances, and from drawing no more than the rarest class fills."""
+        return learn
 
     def rule(self, grown: Any, learn: LearningSet) -> ForestRule:
         nodes, weights = grown

@@ -51,9 +51,8 @@ class Preparation(Transform):
 
     def limited_to(self, genes: np.ndarray) -> Self:
         """For these genes and the references alone. It must have been made `on_references`."""
-        columns = np.union1d(np.searchsorted(self.kept, genes), self.depth.columns if self.depth else []).astype(
-            np.int64
-        )
+        references = self.depth.columns if self.depth else np.empty(0, np.int64)
+        columns = np.union1d(np.searchsorted(self.kept, genes), references)
         depth = self.depth and replace(self.depth, columns=np.searchsorted(columns, self.depth.columns))
         return replace(self, kept=self.kept[columns], means=self.means[columns], depth=depth)
 

@@ -9,6 +9,5 @@ from microdash.core.selection import criterion
 @criterion("large", "Large differences", position=60)
 def large_differences(moments: Moments) -> list[np.ndarray]:
     """As BSS/WSS, but a small, precise difference counts for little: another platform's offset would drown it."""
-    sizes, variances, offsets = moments.sizes, moments.pooled_variance(), moments.means - moments.means[0]
-    between = sizes @ (offsets - sizes @ offsets / sizes.sum()) ** 2
-    return [between / (variances + variances.mean() + 1e-300)]
+    variances = moments.pooled_variance()
+    return [moments.between_squares() / (variances + variances.mean() + 1e-300)]

@@ -47,7 +47,8 @@ def _from_workbook(sheets: dict[str, list[Row]], context: FileContext) -> Matrix
     ids = context.sheet_columns or [cells for sheet in listed for cells in sheet.id_candidates().values()]
     matrix = _from_rows(sheets[name], context._replace(name=f"{context.name} {name}", sheet_columns=ids))
     matrix.notes += [f"Read the worksheet '{name}', of {listing(sheets)}."] * (len(sheets) > 1)
-    matrix.other_tables = others
+    # A qPCR machine's other worksheets have a row for each well, and are no sample sheet.
+    matrix.other_tables = {} if matrix.hints.cycles and "Sample Setup" in others else others
     return matrix
 
 

@@ -1,7 +1,9 @@
-"""One sample in several units, as Salmon, kallisto, RSEM and the GDC write it. The read counts are taken."""
+"""One sample in several units, as Salmon, kallisto, RSEM, StringTie and the GDC write it. Counts are preferred."""
 
 import re
 from dataclasses import replace
+
+import numpy as np
 
 from microdash.io.joining.matrix import FileContext, Matrix
 from microdash.io.joining.sides import Layout, read_table
@@ -17,7 +19,7 @@ _PROGRAMS = [
     ("kallisto", "eff_length", "est_counts"),
     ("RSEM", "effective_length", "expected_count"),
     ("GDC", "stranded_first", "unstranded"),
-    ("GDC", "reads_per_million_miRNA_mapped", "read_count"),
+    ("GDC miRNA", "reads_per_million_miRNA_mapped", "read_count"),
     ("StringTie", "Coverage", "TPM"),
 ]
 _GDC_STRANDS = {"forward": "stranded_first", "reverse": "stranded_second"}
@@ -54,10 +56,19 @@ def read(rows: list[Row], context: FileContext) -> Matrix | None:
     ends = [*range(len(body))[:4], *range(len(body))[-1:]]
     summary = [index for index in ends if body[index].first in STAR_SUMMARY or body[index].first in _TOTAL]
     matrix = read_table(TextTable(header, body), context, Layout(program, ids, others, summary, is_complete=True))
+    matrix.genes = matrix.genes.filter(_OF_THE_GENE)
     matrix.notes.append(f"Used the column '{column}'.")
     return replace(
-        matrix,
+        _loci_summed(matrix) if program == "StringTie" else matrix,
         samples=matrix.samples.iloc[:, :0].rename(index={column: context.sample}),
-        genes=matrix.genes.filter(_OF_THE_GENE),
         hints=Hints(counts=column != "TPM"),
     )
+
+
+def _loci_summed(matrix: Matrix) -> Matrix:
+    """StringTie gives a gene a row for each locus at which it found it, and those differ from sample to sample."""
+    if matrix.genes.index.is_unique:
+        return matrix
+    sums = np.bincount(matrix.genes.index.factorize()[0], matrix.values[0])[None]
+    notes = [*matrix.notes, "Some genes have a row for each of several loci. Those were summed."]
+    return replace(matrix, values=sums, genes=matrix.genes[~matrix.genes.index.duplicated()], notes=notes, place=None)

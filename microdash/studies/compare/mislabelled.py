@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from microdash.core.classifiers import CLASSIFIERS
+from microdash.core.moments import robust_spread
 from microdash.core.pipeline import Pipeline, Plan, trials
 from microdash.core.randomness import generator
 from microdash.core.selection.steps import BestGenes
@@ -30,8 +31,8 @@ def possibly_mislabelled(standings: Standings, taken_for: np.ndarray) -> np.ndar
         own, other = (margins[(y == k) & np.isfinite(margins)] for k in (y[sample], taken_for[sample]))
         if min(len(own), len(other)) >= 3:
             centres = np.median(own), np.median(other)
-            deviations = np.abs(np.concatenate([own - centres[0], other - centres[1]]))
-            spread = 1.4826 * np.median(deviations) + 1e-9 * abs(centres[0] - centres[1]) + 1e-300
+            deviations = np.concatenate([own - centres[0], other - centres[1]])
+            spread = robust_spread(deviations) + 1e-9 * abs(centres[0] - centres[1]) + 1e-300
             from_own, from_other = ((margins[sample] - centre) / spread for centre in centres)
             is_likelier = (from_own**2 - from_other**2) / 2 > -np.log(_SLIPS)
             named[sample] = is_likelier and centres[0] - centres[1] > _APART * spread

@@ -35,14 +35,11 @@ class Standings:
         self.times, self.mistakes = self.tested.sum(0), wrong.sum(0)
         # Column by column in memory, so that a mean rounds alike however many candidates there are.
         self.errors = np.asfortranarray(wrong.sum(2) / self.tested.sum(2))
-        self.balanced_errors = metrics.class_errors(*whole.weighed(wrong, self.tested[:, :1]), y).mean(
-            -1
-        )  # NaN without a class
+        # NaN for a test set that lacks a class.
+        self.balanced_errors = metrics.class_errors(*whole.weighed(wrong, self.tested[:, :1]), y).mean(-1)
         mistakes, times = whole.weighed(self.mistakes, self.times[0])
-        self.class_errors, self.pooled = (
-            metrics.class_errors(mistakes, times, y),
-            metrics.balanced_error(mistakes, times, y),
-        )
+        self.class_errors = metrics.class_errors(mistakes, times, y)
+        self.pooled = metrics.balanced_error(mistakes, times, y)
         self.guessing, self.weights = whole.guessing, times
         self.winner = int(np.lexsort((self.errors.mean(0), self.pooled))[0])
         self.sample_errors = metrics.share(self.mistakes, self.times)
@@ -68,11 +65,9 @@ class Standings:
         error, low, high = self.reported
         titles, count = np.array([candidate.title for candidate in self.candidates]), len(self.candidates)
         is_best = np.isclose(self.pooled, self.pooled[self.winner], rtol=0, atol=1e-12)
-        interval, figure = (
-            f"95% interval {low:.0%} to {high:.0%}",
-            f"a balanced error of {self.pooled[self.winner]:.1%}"
-            + " within batches" * (self.samples.batches is not None),
-        )
+        interval = f"95% interval {low:.0%} to {high:.0%}"
+        figure = f"a balanced error of {self.pooled[self.winner]:.1%}"
+        figure += " within batches" * (self.samples.batches is not None)
         if len(self.absent):
             return (
                 f"The test set has no {in_words([classes[k] for k in self.absent], 'or')}, so there is no balanced "

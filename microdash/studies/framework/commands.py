@@ -33,6 +33,11 @@ def unescaped(words: list[str]) -> list[str]:
     return [unquote(word.replace("~", "%")) for word in words[:-1]] if words[-1:] == [ESCAPED] else words
 
 
+def data_arguments(facts: dict[str, Any]) -> list[str]:
+    """The files and the setup that a result's facts about its data name."""
+    return [*(facts["arguments"] or ["MATRIX"]), *setup_arguments(facts["setup"] | {"label": facts["label"]})]
+
+
 def setup_arguments(setup: dict[str, Any]) -> list[str]:
     """Flags that give exactly this setup, from its JSON."""
     label, rest = setup.get("label", ""), dict(setup.get("relabel", {}))

@@ -21,7 +21,7 @@ from microdash.studies.cohort.classes import class_column, classes_in
 from microdash.studies.cohort.gene_lists import as_ids, own_top_genes
 from microdash.studies.cohort.pipelines import pipeline_for
 from microdash.studies.cohort.samples import Cohort, cohort_of
-from microdash.studies.framework.commands import command_line, setup_arguments
+from microdash.studies.framework.commands import command_line, data_arguments
 from microdash.studies.framework.options import as_arguments
 from microdash.studies.framework.resources import check_memory, split_seconds
 from microdash.studies.framework.result import Result
@@ -119,7 +119,7 @@ class Study(Generic[S]):
         return self.cohort_used.facts() if self.cohort_used else {}
 
     def data_arguments(self, facts: dict[str, Any]) -> list[str]:
-        return [*(facts["arguments"] or ["MATRIX"]), *setup_arguments(facts["setup"] | {"label": facts["label"]})]
+        return data_arguments(facts)
 
     def _command(self, spec: Spec, facts: dict[str, Any]) -> str:
         if spec.holds_objects():

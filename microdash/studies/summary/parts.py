@@ -11,7 +11,7 @@ from microdash.dataset import Dataset
 from microdash.errors import InputError
 from microdash.studies.cohort.classes import class_column, classes_in
 from microdash.studies.compare.candidates import paper_classifiers
-from microdash.studies.framework.commands import command_line, setup_arguments
+from microdash.studies.framework.commands import command_line, data_arguments
 from microdash.studies.framework.options import as_arguments
 from microdash.studies.framework.result import ANALYSE, Result
 from microdash.studies.framework.spec import Count, DataSpec, Spec
@@ -22,6 +22,7 @@ from microdash.studies.summary.answers import Findings
 from microdash.studies.verdict.study import Verdict, VerdictSpec
 
 MODERN_CLASSIFIERS = ("pam", "svm", "logistic", "forest", "lasso")
+NEEDED_PARTS = ("quality", "compare", "verdict")  # a signature takes larger classes, so a summary can do without
 _SPLITS = 50  # as many as a signature has; the lasso makes each costly
 
 
@@ -57,9 +58,9 @@ def analyse(spec: SummarySpec, data: Dataset, run: Callable[[Study[Any]], Result
                 else STUDIES[kind](own, data)
             )
         except InputError as error:
-            if kind != "signature":
+            if kind in NEEDED_PARTS:
                 raise
-            no_panel = str(error)  # it takes larger classes than the others do
+            no_panel = str(error)
         else:
             parts[kind] = run(study)
     return with_parts(summary_of(spec, parts, no_panel), parts)
@@ -72,8 +73,7 @@ def summary_of(spec: SummarySpec, parts: Mapping[str, Result], no_panel: str) ->
     # The verdict's methods hold the comparison's, and every part's but the quality's start with the data.
     methods = [parts["verdict"].methods, parts["quality"].methods]
     methods += [parts["signature"].methods.removeprefix(facts["description"]).strip()] if findings.offers_panel else []
-    source = [*(facts["arguments"] or ["MATRIX"]), *setup_arguments(facts["setup"] | {"label": spec.label})]
-    command = command_line(["microdash", ANALYSE, *source, *as_arguments(spec)])
+    command = command_line(["microdash", ANALYSE, *data_arguments(facts), *as_arguments(spec)])
     notes, settings = parts["verdict"].notes, spec.model_dump(mode="json")
     if findings.offers_panel and (model := parts["signature"].model):
         notes = [*notes, model.needs]
@@ -83,5 +83,5 @@ def summary_of(spec: SummarySpec, parts: Mapping[str, Result], no_panel: str) ->
 def with_parts(summary: Result, parts: Mapping[str, Result]) -> Result:
     """A signature that the summary does not offer is left out."""
     offers_panel = bool(summary["summary"]["panel_genes"].iloc[0])
-    kept = {kind: part for kind, part in parts.items() if offers_panel or kind != "signature"}
+    kept = {kind: part for kind, part in parts.items() if offers_panel or kind in NEEDED_PARTS}
     return replace(summary, parts=kept, model_file=kept["signature"].model_file if "signature" in kept else b"")

@@ -11,6 +11,7 @@ from microdash.io.examples import catalogue
 from microdash.studies.compare.study import CompareSpec
 from microdash.web import controls, progress
 from microdash.web.page import Page
+from microdash.web.pages.summary import analyse
 from microdash.web.rendering import alert, card, lead, row
 from microdash.web.titles import title_of, when
 from microdash.web.uploading import ImportForm, Importing
@@ -133,6 +134,9 @@ class DataList(Page):
 
     def on_import(self, target: str) -> str:
         return self.visit.address("data", {"run": self.form.submit(self.form.earlier.get("into", ""))})
+
+    def on_analyse(self, data: str) -> str:
+        return analyse(Visit.at(self.visit.workspace, self.visit.access, "summary", f"data={data}"))
 
     def on_example(self, name: str) -> str:
         """With the paper's settings, whatever has been changed on the example since."""

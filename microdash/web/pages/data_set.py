@@ -9,6 +9,7 @@ from microdash.recipe import Recipe
 from microdash.studies.cohort.recipes import recipe_of
 from microdash.web import controls
 from microdash.web.page import Page
+from microdash.web.pages.summary import analyse
 from microdash.web.rendering import alert, lead, row, tabs
 
 VIEWS = {"overview": "What was read", "quality": "Quality", "classes": "Samples and classes", "recipe": "Preparation"}
@@ -20,6 +21,9 @@ _REMEDIES: dict[type, tuple[str, str]] = {
 
 
 class DataSetPage(Page):
+    def on_analyse(self, target: str) -> str:
+        return analyse(self.visit)
+
     def blocks(self) -> list[Any]:
         """The answer as text, then blocks."""
         raise NotImplementedError

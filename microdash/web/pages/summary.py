@@ -5,13 +5,15 @@ from typing import Any
 from dash import html
 
 from microdash.figures.summary import findings
-from microdash.settings import Settings
+from microdash.studies.cohort.classes import class_column
+from microdash.studies.framework.resources import check_memory
 from microdash.studies.framework.result import ANALYSE, Result
 from microdash.studies.summary.answers import QUESTIONS, Findings
 from microdash.studies.summary.parts import SummarySpec
 from microdash.web import controls, progress
 from microdash.web.rendering import card, finding_card, lead, row
 from microdash.web.study_page import StudyPage
+from microdash.web.visit import Visit
 from microdash.workspace.files import Damaged, NotFound
 from microdash.workspace.runs import Run, Status
 
@@ -26,6 +28,17 @@ _MORE = {
 }
 
 
+def analyse(visit: Visit) -> str:
+    """Asks for the summary of the data set at the top, and gives its address."""
+    spec = SummarySpec(label=class_column(visit.data, visit.label))
+    parts = spec.parts(len(visit.classes))
+    for own in parts.values():
+        check_memory(own, *visit.chosen.shape, len(visit.classes))
+    stored = {kind: own.model_dump(mode="json") for kind, own in parts.items()}
+    run = visit.workspace.submit_summary(spec.model_dump(mode="json"), stored, (visit.chosen, visit.data.setup))
+    return visit.to(SummaryPage.path, run=run)
+
+
 class SummaryPage(StudyPage):
     path, title, section, kind = "summary", "Summary", "", ANALYSE
     invitation = (
@@ -33,18 +46,11 @@ class SummaryPage(StudyPage):
     )
     doing, run_label = "Analysing", "Analyse"
 
-    @property
-    def spec_type(self) -> type[Settings]:
-        return SummarySpec
-
     def panel(self) -> list[Any]:
         return []
 
-    def defaults(self) -> dict[str, Any]:
-        return {}
-
     def on_run(self, target: str) -> str:
-        return self.on_analyse(target)
+        return analyse(self.visit)
 
     def body(self) -> list[Any]:
         if self.run is None:
@@ -61,34 +67,28 @@ class SummaryPage(StudyPage):
         return self.visit.here()
 
     def on_retry(self, run: str) -> str:
-        return self.on_analyse("")
+        return analyse(self.visit)
 
     def unfinished(self, run: Run, status: Status) -> list[Any]:
         if not status.is_open:
             return super().unfinished(run, status)
-        visit, runs = self.visit, self.visit.workspace.runs
-        parts, ids = visit.workspace.results.finished_parts(run), run.request.spec["parts"]
+        visit, parts = self.visit, self.visit.workspace.results.finished_parts(run)
         # The answers that need all parts come with the summary itself.
         so_far = {kind: part for kind, part in parts.items() if kind in ("quality", "compare")}
         found = {own.topic: own for own in findings(Findings(so_far).answers(), so_far)}
-        visit.refresh_after, cards = 0.4 if found else 0.1, []
-        for topic, question in QUESTIONS.items():
-            id = ids[_MORE[topic][2]]
-            own = runs.status(id)
-            state = (
-                progress.state_text(own)
-                if own.state == "running"
-                else progress.waiting_for(visit, id)
-                if own.is_open
-                else "Waiting for the other answers."
-            )
-            waiting = card(question, progress.bar(own), html.P(state, className="caption"), kind="finding")
-            cards.append(finding_card(found[topic], self._more(run, topic)) if topic in found else waiting)
-        about = html.P(
-            "You can close this tab. The work goes on, and this address will show the result.",
-            className="caption basis",
-        )
+        visit.refresh_after = 0.4 if found else 0.1
+        cards = [
+            finding_card(found[topic], self._more(run, topic)) if topic in found else self._waiting(run, topic)
+            for topic in QUESTIONS
+        ]
+        about = html.P(progress.GOES_ON, className="caption basis")
         return [html.Div([lead("Analysing…"), about, row(controls.button("Cancel", "cancel", run.id))]), *cards]
+
+    def _waiting(self, run: Run, topic: str) -> Any:
+        id = run.request.spec["parts"][_MORE[topic][2]]
+        status = self.visit.workspace.runs.status(id)
+        state = progress.how_far(self.visit, id, status) if status.is_open else "Waiting for the other answers."
+        return card(QUESTIONS[topic], progress.bar(status), html.P(state, className="caption"), kind="finding")
 
     def blocks(self, result: Result, view: Any) -> list[Any]:
         assert self.run

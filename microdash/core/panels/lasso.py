@@ -1,7 +1,7 @@
 """The lasso and the elastic net on all genes, with glmnet's objective and classes weighted equally.
 
-The path is solved on a small working set of genes. Every few penalties, one matrix product checks that no other gene
-would have entered, so the result is that of solving on all.
+The path is solved on a small working set of genes. Every few penalties, one pass over the matrix checks that no other
+gene would have entered, so the result is that of solving on all.
 """
 
 from dataclasses import dataclass
@@ -11,11 +11,13 @@ import numpy as np
 
 from microdash.core.calibration import equal_weights
 from microdash.core.kernels.compiling import kernel
+from microdash.core.kernels.lanes import WIDTH, greater, load, spread, store
 from microdash.core.panels.descent import descend
-from microdash.core.panels.paths import PanelMethod, Path, Wide, rough_moments
+from microdash.core.panels.paths import PanelMethod, Path
 from microdash.core.pipeline import LearningSet
 from microdash.core.pipeline.steps import OnGenes
 from microdash.core.selection import best_first
+from microdash.core.wide import Wide, rough_moments
 
 _SHARES = 0.87 ** np.arange(1, 33)  # of the penalty at which the first gene enters
 _BETWEEN_CHECKS = 16
@@ -55,11 +57,8 @@ class Regression:
         entering, state = best_first(self._first_pulls, _ADDED_AT_ONCE), np.zeros((2, 1))
         solved: list[np.ndarray] = []
         while len(solved) < len(penalties):
-            new = self.learn.values.take(entering)[self.learn.rows].T
-            new_centres = new[:, 0] + (new - new[:, :1]) @ self.weights  # exact for a constant gene
-            new = new - new_centres[:, None]
-            new_units = np.sqrt(new**2 @ self.weights) + 1e-300
-            x, columns = np.vstack([x, new / new_units[:, None]]), np.append(columns, entering)
+            new, new_centres, new_units = _standardised(self.learn.values.take(entering), self.learn.rows, self.weights)
+            x, columns = np.vstack([x, new]), np.append(columns, entering)
             centres, units = np.append(centres, new_centres), np.append(units, new_units)
             state = np.hstack([state, np.zeros((2, len(entering)))])
             some = penalties[len(solved) :][:_BETWEEN_CHECKS]
@@ -80,36 +79,66 @@ class Regression:
 
     def _checked(self, columns: np.ndarray, residuals: np.ndarray, penalties: np.ndarray) -> tuple[int, np.ndarray]:
         """How many of the solutions hold for all genes, and the genes that come nearest to entering."""
-        by_gene = Wide.of(self.learn.values).by_gene
-        if len(columns) == len(by_gene) or not len(penalties):
+        wide = Wide.of(self.learn.values)
+        if len(columns) == len(wide.units) or not len(penalties):
             return len(penalties), columns[:0]
-        of_all = _by_sample(residuals / (self.l1_share * penalties[:, None]), self.learn.rows, by_gene.shape[1])
-        sound, nearest = _survey(of_all @ by_gene.T, self._scales, columns)
+        scales = wide.in_lanes(self._scales)
+        scales.reshape(-1)[columns] = 0
+        sound, nearest = _survey(wide.blocks, self.learn.rows, residuals / (self.l1_share * penalties[:, None]), scales)
         entering = np.flatnonzero(nearest > _NEARLY_IN)
         return sound, entering[best_first(nearest[entering], _ADDED_AT_ONCE)]
 
 
 @kernel
-def _by_sample(residuals: np.ndarray, rows: np.ndarray, samples: int) -> np.ndarray:
-    sums = np.zeros((len(residuals), samples), np.float32)
-    for step in range(len(residuals)):
+def _standardised(x: np.ndarray, rows: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Those rows of `x` with a row for each gene, and the genes' weighted means and standard deviations."""
+    genes = x.shape[1]
+    by_gene, centres, units = np.empty((genes, len(rows))), np.empty(genes), np.empty(genes)
+    for g in range(genes):
+        own, anchor, shift, square = by_gene[g], x[rows[0], g], 0.0, 0.0
         for i in range(len(rows)):
-            sums[step, rows[i]] += residuals[step, i]
-    return sums
+            own[i] = x[np.uint64(rows[i]), g] - anchor  # exactly zero for a constant gene
+        for i in range(len(rows)):
+            shift += weights[i] * own[i]
+        for i in range(len(rows)):
+            square += weights[i] * (own[i] - shift) ** 2
+        centres[g], units[g] = anchor + shift, np.sqrt(square) + 1e-300
+        scale = 1 / units[g]
+        for i in range(len(rows)):
+            own[i] = (own[i] - shift) * scale
+    return by_gene, centres, units
 
 
 @kernel
-def _survey(pulls: np.ndarray, scales: np.ndarray, held: np.ndarray) -> tuple[int, np.ndarray]:
-    """A gene enters once its pull reaches 1. The first step at which a new one does; and each one's highest pull."""
-    scales, most, sound = scales.copy(), np.zeros(len(scales), np.float32), len(pulls)
-    scales[held] = 0
-    for step in range(len(pulls)):
-        entered = 0
-        for g in range(len(scales)):
-            pull = abs(pulls[step, g]) * scales[g]
-            most[g], entered = pull if pull > most[g] else most[g], entered + (pull > np.float32(1.0001))
-        sound = min(sound, step) if entered else sound
-    return sound, most
+def _survey(blocks: np.ndarray, rows: np.ndarray, residuals: np.ndarray, scales: np.ndarray) -> tuple[int, np.ndarray]:
+    """The first step at which a new gene would enter, and each gene's highest pull.
+
+    A pull is a gene's product with a step's residuals, times its scale. The gene enters once that reaches 1.
+    """
+    steps, nothing = len(residuals), spread(np.float32(0))
+    fours = np.zeros(((steps + 3) // 4, len(rows), 4), np.float32)  # steps that share each load of a row
+    for step in range(steps):
+        for i in range(len(rows)):
+            fours[step // 4, i, step % 4] = residuals[step, i]
+    by_step, by_gene = np.zeros((4 * len(fours), WIDTH), np.float32), np.empty(scales.shape, np.float32)
+    for place in range(len(blocks)):
+        block, highest = blocks[place], nothing
+        for turn in range(len(fours)):
+            a = b = c = d = nothing
+            four = fours[turn].reshape(-1)
+            for i in range(len(rows)):
+                x, at = load(block, (rows[i],)), np.uint64(4 * i)
+                a, b = a + x * four[at], b + x * four[at + np.uint64(1)]
+                c, d = c + x * four[at + np.uint64(2)], d + x * four[at + np.uint64(3)]
+            for step, product in enumerate((a, b, c, d), 4 * turn):
+                pull = greater(product, nothing - product) * load(scales, (place,))
+                store(by_step, (step,), greater(load(by_step, (step,)), pull))
+                highest = greater(highest, pull)
+        store(by_gene, (place,), highest)
+    sound = 0
+    while sound < steps and by_step[sound].max() <= np.float32(1.0001):
+        sound += 1
+    return sound, by_gene.reshape(-1)
 
 
 @dataclass(frozen=True)
@@ -146,11 +175,14 @@ class Lasso(PanelMethod):
 
 def _pruned(weights: np.ndarray, x: np.ndarray, y: np.ndarray, sizes: tuple[int, ...]) -> Path:
     """The weightiest genes of each size. Scores get one spread in every fold, and are 0 halfway between two classes."""
-    ranks = (-np.abs(weights).max(2) * x.std(0)).argsort(1, kind="stable").argsort(1)
+    means = x.mean(0)
+    x = x - means
+    ranks = (-np.abs(weights).max(2) * np.sqrt(np.vecdot(x.T, x.T))).argsort(1, kind="stable").argsort(1)
     weights = weights * (ranks < np.array(sizes)[:, None])[..., None]
-    weights /= np.sqrt(((x - x.mean(0)) @ weights).var(1).sum(1))[:, None, None] + 1e-300
+    scores = (x @ weights).reshape(len(sizes), -1)
+    weights /= np.sqrt(np.vecdot(scores, scores) / len(x))[:, None, None] + 1e-300
     is_own = np.eye(weights.shape[2])[y]
-    midpoints = x.T @ (is_own / is_own.sum(0) + (1 - is_own) / (1 - is_own).sum(0)) / 2
+    midpoints = means[:, None] + x.T @ (is_own / is_own.sum(0) + (1 - is_own) / (1 - is_own).sum(0)) / 2
     return Path(np.zeros(x.shape[1]), weights, -(weights * midpoints).sum(1))
 
 

@@ -1,17 +1,16 @@
 """What the panel methods share."""
 
 from dataclasses import dataclass
-from typing import ClassVar, NamedTuple
+from typing import ClassVar
 
 import numpy as np
 
 from microdash.core.classifiers.rules import LinearRule
-from microdash.core.kernels.compiling import kernel
 from microdash.core.moderation import Prior
-from microdash.core.moments import Moments
-from microdash.core.pipeline import FinalStep, LearningSet, Rule, Values
+from microdash.core.pipeline import FinalStep, LearningSet, Rule
 from microdash.core.pipeline.steps import OnGenes
 from microdash.core.selection import in_turns
+from microdash.core.wide import Wide, rough_moments
 
 _SIZES = (1, 2, 3, 4, 5, 6, 8, 10, 12, 15, 20, 25, 30, 40, 50, 70, 100, 150, 200, 300, 500)
 
@@ -54,48 +53,6 @@ class PanelMethod(FinalStep):
 
     sizes: tuple[int, ...]
     prunes: bool = True  # whether it may drop genes from a larger solution
-
-
-class Wide(NamedTuple):
-    """All genes in single precision, a row each, centred and scaled. It serves only to shortlist genes."""
-
-    by_gene: np.ndarray
-    units: np.ndarray  # what each gene was divided by
-
-    @classmethod
-    def of(cls, values: Values) -> "Wide":
-        def lay_out() -> Wide:
-            by_gene, units = np.empty(values.shape[::-1], np.float32), np.empty(values.shape[1])
-            for columns, x in values.blocks():
-                x -= np.median(x[values.open_rows][:5], axis=0)
-                units[columns] = np.maximum(np.abs(x[values.open_rows]).max(0), 1e-100)
-                by_gene[columns] = (x / units[columns]).clip(-1e6, 1e6).T  # only a held-out sample can exceed 1
-            return cls(by_gene, units)
-
-        return values.memo.get("wide", lay_out) if values.memo else lay_out()
-
-
-def rough_moments(learn: LearningSet) -> Moments:
-    """Of the genes as `Wide` has them, in one pass."""
-    if "rough moments" not in learn.known:
-        members = np.zeros((learn.classes, learn.values.shape[0]), np.float32)
-        np.add.at(members, (learn.y, learn.rows), 1)
-        learn.known["rough moments"] = Moments(*_weighted_moments(Wide.of(learn.values).by_gene, members))
-    return learn.known["rough moments"]
-
-
-@kernel
-def _weighted_moments(by_gene: np.ndarray, members: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    sizes = np.array([np.float64(own.sum()) for own in members])
-    means, squares = np.empty((len(members), len(by_gene))), np.empty((len(members), len(by_gene)))
-    for g in range(len(by_gene)):
-        for k in range(len(members)):
-            total = square = np.float32(0)
-            for i in range(by_gene.shape[1]):
-                weighted = members[k, i] * by_gene[g, i]
-                total, square = total + weighted, square + weighted * by_gene[g, i]
-            means[k, g], squares[k, g] = total / sizes[k], max(square - total * (total / sizes[k]), 0.0)
-    return sizes, means, squares
 
 
 def shortlist(learn: LearningSet, count: int) -> tuple[np.ndarray, Prior]:

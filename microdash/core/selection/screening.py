@@ -5,15 +5,15 @@ can only raise a ceiling, so the exact ranking that follows never misses a gene.
 """
 
 from collections.abc import Sequence
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from microdash.core.kernels.compiling import kernel
 from microdash.core.kernels.lanes import WIDTH, aligned, in_all, lined_up, load, spread, store, where
-from microdash.core.pipeline import LearningSet, Stage, Values
+from microdash.core.pipeline import LearningSet, Stage
 from microdash.core.turns import out_of_turn
+from microdash.core.wide import Wide
 
 _ROUNDING = 2.0**-21  # of the sum of squares, for each sample summed: more than single precision can lose
 _ROWS_AT_ONCE = 4  # so that no sum waits for its own last addition
@@ -33,8 +33,7 @@ class _Sums(NamedTuple):
 def ratio_ceilings(sets: Sequence[LearningSet], stage: Stage) -> np.ndarray:
     """A row for each learning set, and a column for each gene. The sets must share their values."""
     values = sets[0].values
-    lay_out = partial(_lay_out, values, stage)
-    blocks = values.memo.get(("screen", stage), lay_out) if values.memo else lay_out()
+    blocks = Wide.of(values, stage).blocks
     sums = _plan_sums(
         np.concatenate([learn.rows for learn in sets]),
         np.concatenate([learn.y for learn in sets]),
@@ -80,35 +79,6 @@ def _at_least(values: np.ndarray, bar: float) -> np.ndarray:
             found[count] = i
             count += values[np.uint64(i)] >= bar
     return found[:count]
-
-
-def _lay_out(values: Values, stage: Stage) -> np.ndarray:
-    """Blocks of WIDTH genes, each with all of its samples side by side, so that it stays in the processor's cache."""
-    samples, genes = values.shape
-    blocks = lined_up((-(-genes // WIDTH), samples + 1, WIDTH), np.float32)
-    blocks[:, -1] = blocks[-1] = 0  # a row of zeros to pad sums with, and the lanes past the last gene
-    for columns, x in values.blocks(stage, WIDTH):
-        _fill_blocks(blocks[columns.start // WIDTH :], x)
-    return blocks
-
-
-@kernel
-def _fill_blocks(blocks: np.ndarray, x: np.ndarray) -> None:
-    """BSS/WSS ignores a gene's offset and unit. Taking both out spares single precision the large numbers."""
-    samples, genes = x.shape
-    centres, reach = np.zeros(genes), np.full(genes, 1e-300)
-    for i in range(samples):
-        for g in range(genes):
-            centres[g] += x[i, g] - x[0, g]
-            reach[g] = max(reach[g], abs(x[i, g] - x[0, g]))
-    for g in range(genes):
-        centres[g], reach[g] = x[0, g] + centres[g] / samples, 1 / reach[g]
-    for start in range(0, genes, WIDTH):
-        block, own_centres, own_reach = blocks[start // WIDTH], centres[start:], reach[start:]
-        for i in range(samples):
-            row = x[i, start : start + WIDTH]
-            for g in range(len(row)):
-                block[i, g] = (row[g] - own_centres[g]) * own_reach[g]
 
 
 @kernel

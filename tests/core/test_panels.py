@@ -7,8 +7,10 @@ from sklearn.linear_model import LogisticRegression
 import microdash as md
 from microdash.core.calibration import Calibration, equal_weights
 from microdash.core.panels.forward import _add_genes
+from microdash.core.panels.lasso import _survey
 from microdash.core.panels.pairs import Pairs
-from microdash.core.pipeline import Samples
+from microdash.core.pipeline import Samples, Values
+from microdash.core.wide import Wide, rough_moments
 from tests.support.synthetic import made_up
 
 
@@ -73,3 +75,23 @@ def test_equal_class_weights_find_more_of_a_rare_class(id):
     assert recalls[1] > recalls[0]
     assert md.classifier(id).class_weights == ("equal" if id == "forest" else "sizes")
     assert id != "forest" or recalls[1] > 0.6
+
+
+@pytest.mark.parametrize("steps", [1, 4, 11])
+def test_the_check_of_all_genes_equals_its_obvious_twin(steps):
+    rng = np.random.default_rng(steps)
+    wide, rows = Wide.of(Values.of(rng.normal(5, 3, (30, 37)))), rng.integers(30, size=22)
+    x = wide.blocks.transpose(1, 0, 2).reshape(31, -1)[rows, :37]
+    residuals, scales = rng.normal(size=(steps, 22)) * np.linspace(0.01, 0.4, steps)[:, None], rng.random(37)
+    pulls = np.abs(residuals @ x) * scales
+    sound, highest = _survey(wide.blocks, rows, residuals, wide.in_lanes(scales))
+    assert sound == np.append(pulls.max(1) > 1, True).argmax()
+    assert highest[:37] == pytest.approx(pulls.max(0), abs=1e-5)
+
+
+def test_rough_moments_are_the_exact_ones_in_each_genes_own_unit():
+    data = made_up((7, 9, 5), 37)
+    learn = Samples.of(data.values + 1e6, np.repeat([2, 0, 1], (7, 9, 5))).learning_set(np.r_[1:20, 3])
+    rough, exact, units = rough_moments(learn), learn.moments(), Wide.of(learn.values).units
+    assert (rough.means - rough.means[0]) * units == pytest.approx(exact.means - exact.means[0], abs=1e-5)
+    assert rough.squares * units**2 == pytest.approx(exact.squares, rel=1e-4)

@@ -38,6 +38,7 @@ class Regression:
 
     def __init__(self, learn: LearningSet, k: int, l1_share: float = 1.0, tolerance: float = 1e-7) -> None:
         self.learn, self.l1_share, self.tolerance = learn, l1_share, tolerance
+        self._at_once = min(_ADDED_AT_ONCE, 20 + len(learn.y))  # a lasso holds no more genes than samples
         self.is_own = (learn.y == k).astype(float)
         self.weights = equal_weights(self.is_own.astype(np.int64))
         sizes, means, squares = rough_moments(learn)
@@ -54,7 +55,7 @@ class Regression:
     def solve(self, penalties: np.ndarray, most_genes: int) -> Solutions:
         """At falling penalties. It ends early once more than `most_genes` are in, or the classes are wholly parted."""
         columns, x, centres, units = np.empty(0, np.int64), np.empty((0, len(self.is_own))), np.empty(0), np.empty(0)
-        entering, state = best_first(self._first_pulls, _ADDED_AT_ONCE), np.zeros((2, 1))
+        entering, state = best_first(self._first_pulls, self._at_once), np.zeros((2, 1))
         solved: list[np.ndarray] = []
         while len(solved) < len(penalties):
             new, new_centres, new_units = _standardised(self.learn.values.take(entering), self.learn.rows, self.weights)
@@ -86,7 +87,7 @@ class Regression:
         scales.reshape(-1)[columns] = 0
         sound, nearest = _survey(wide.blocks, self.learn.rows, residuals / (self.l1_share * penalties[:, None]), scales)
         entering = np.flatnonzero(nearest > _NEARLY_IN)
-        return sound, entering[best_first(nearest[entering], _ADDED_AT_ONCE)]
+        return sound, entering[best_first(nearest[entering], self._at_once)]
 
 
 @kernel

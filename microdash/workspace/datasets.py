@@ -26,6 +26,7 @@ from microdash.workspace.carrying_over import choices_in, with_choices
 from microdash.workspace.files import Damaged, NotFound, ids_in, is_id, new_folder, read_json, remove_folder, write_json
 
 _LONGEST_NAME = 120
+_LARGE = 10_000_000  # values
 _VALUES, _ANNOTATION, _ENTRY = "values.npy", "annotation.npz", "entry.json"
 _DAMAGED = "This data set's stored files are damaged. On the Data page, read it again or delete it."
 
@@ -56,7 +57,8 @@ class Datasets:
         self.folder = folder
         self._editing = filelock.FileLock(folder.parent / "datasets.lock")  # a worker edits them too
         self._as_stored = lru_cache(8)(self._load)
-        self._as_set_up = lru_cache(6)(self._set_up)  # each holds on to its prepared matrix
+        # Each holds on to its prepared matrix, so few large ones are kept.
+        self._small_set_up, self._large_set_up = lru_cache(6)(self._set_up), lru_cache(2)(self._set_up)
         self._loaded: set[Path] = set()
 
     def entries(self) -> list[Entry]:
@@ -100,7 +102,9 @@ class Datasets:
         raise NotFound("That data set is not in this workspace. It may have been deleted.")
 
     def open(self, id: str, setup: Setup, name: str) -> Dataset:
-        return self._as_set_up(id, self.entry(id).version, setup, name)
+        entry = self.entry(id)
+        as_set_up = self._large_set_up if entry.shape[0] * entry.shape[1] > _LARGE else self._small_set_up
+        return as_set_up(id, entry.version, setup, name)
 
     def add(self, id: str, data: Dataset) -> None:
         taken = {entry.name for entry in self.entries()}
@@ -161,8 +165,8 @@ class Datasets:
         """Of values that were deleted. While a process maps them, their disk space is not freed."""
         if not all(map(Path.exists, list(self._loaded))):
             self._loaded.clear()
-            self._as_stored.cache_clear()
-            self._as_set_up.cache_clear()
+            for cached in (self._as_stored, self._small_set_up, self._large_set_up):
+                cached.cache_clear()
             gc.collect()
 
     def _store(self, entry: Entry) -> None:

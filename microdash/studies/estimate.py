@@ -49,10 +49,8 @@ class EstimateSpec(OneClassifierSpec):
 
     def idle(self, classes: int) -> Iterator[str]:
         yield from super().idle(classes)
-        used, read_by = (
-            by_scheme(self.chosen_estimators()),
-            {"folds": "cv", "repeats": "cv", "resamples": "bootstrap", "test_share": "holdout"},
-        )
+        used = by_scheme(self.chosen_estimators())
+        read_by = {"folds": "cv", "repeats": "cv", "resamples": "bootstrap", "test_share": "holdout"}
         yield from (name for name, scheme in read_by.items() if scheme not in used)
 
 

@@ -58,10 +58,8 @@ def gene_statistics(cohort: Cohort, design: Design, positive: int) -> pd.DataFra
         )
         shifts = directions[:, lengths > 1e-6]
     inputs = within(np.eye(count)[y])
-    solver, freedom = (
-        np.linalg.pinv(inputs, rtol=1e-9),
-        max(len(y) - len(set(blocks.tolist())) - shifts.shape[1] - (count - 1), 1),
-    )
+    solver = np.linalg.pinv(inputs, rtol=1e-9)
+    freedom = max(len(y) - len(set(blocks.tolist())) - shifts.shape[1] - (count - 1), 1)
     effects, residual = np.empty((count, values.shape[1])), np.empty(values.shape[1])
     for columns, x in values.blocks("logged"):
         x = x - (0 if values.centres is None else values.centres[:, None])  # unscaled, or it would be no fold change
@@ -71,9 +69,8 @@ def gene_statistics(cohort: Cohort, design: Design, positive: int) -> pd.DataFra
     prior = Prior.of(residual, freedom)
     f = np.vecdot(effects.T @ (inputs.T @ inputs), effects.T).clip(0) / (count - 1) / prior.moderated(residual, freedom)
     p_values = scipy.special.fdtrc(count - 1, min(freedom + prior.freedom, freedom * len(f)), f)
-    change = (effects[positive] - effects[1 - positive] if count == 2 else np.ptp(effects, axis=0)) * np.log2(
-        cohort.preparation.recipe.base
-    )
+    change = effects[positive] - effects[1 - positive] if count == 2 else np.ptp(effects, axis=0)
+    change *= np.log2(cohort.preparation.recipe.base)
     return pd.DataFrame(
         {
             "gene": cohort.gene_ids,

@@ -80,6 +80,11 @@ class Values:
         return columns[self.genes[columns] == genes]
 
 
+def all_missing(x: np.ndarray, axis: int = 0) -> np.ndarray:
+    """A mask of the genes without any value or, along axis 1, of such samples. It needs no mask of all cells."""
+    return np.isnan(np.fmax.reduce(x, axis))
+
+
 @kernel
 def _gather(matrix: np.ndarray, columns: np.ndarray, centres: np.ndarray, scales: np.ndarray) -> np.ndarray:
     """In C order. Without centres, the values are left as they are."""

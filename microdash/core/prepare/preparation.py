@@ -9,6 +9,7 @@ import numpy as np
 from microdash.core.kernels.compiling import kernel
 from microdash.core.memo import Memo
 from microdash.core.pipeline import LearningSet, Transform, Values
+from microdash.core.pipeline.values import all_missing
 from microdash.core.prepare.depth import Depth, totals_of
 from microdash.core.prepare.filters import clipped
 from microdash.core.prepare.imputation import impute_from_shortlist, shortlist_donors
@@ -92,7 +93,7 @@ def kept_values(values: Values, kept: np.ndarray, recipe: Recipe) -> np.ndarray:
     """A clipped copy, in which higher is more."""
     x = np.empty((len(values.matrix), len(kept)), order="F")
     _copy_gene_by_gene(values.matrix, values.columns_of(kept), x.T)
-    refuse(np.isnan(np.fmax.reduce(x, axis=1)), values.ids, "have no values")
+    refuse(all_missing(x, axis=1), values.ids, "have no values")
     clipped(x, recipe, out=x)
     return np.negative(x, out=x) if recipe.lower_is_more else x
 

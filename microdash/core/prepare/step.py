@@ -6,6 +6,7 @@ import numpy as np
 
 from microdash.core.pipeline import LearningSet, Values
 from microdash.core.pipeline.steps import SharedStep
+from microdash.core.pipeline.values import all_missing
 from microdash.core.prepare.depth import Depth, differs_by_class, totals_of
 from microdash.core.prepare.filters import filters
 from microdash.core.prepare.imputation import DONORS, impute
@@ -43,7 +44,7 @@ class Prepare(SharedStep):
     def train_on_rows(self, values: Values, rows: np.ndarray) -> tuple[Preparation, Values]:
         # A slice is no copy.
         own: slice | np.ndarray = slice(None) if len(rows) == len(values.matrix) else rows
-        refuse(np.isnan(np.fmax.reduce(values.matrix, axis=1)), values.ids, "have no values")
+        refuse(all_missing(values.matrix, axis=1), values.ids, "have no values")
         recipe = self.recipe or propose_recipe(values.matrix[own], self.hints)
         keep, account = _filtered(values.matrix[own], recipe, self.references)
         if self.on_ranks:

@@ -7,7 +7,6 @@ from math import ceil
 import numpy as np
 import scipy
 
-from microdash.core.pipeline import LearningSet
 from microdash.core.selection import CRITERIA
 from microdash.studies.cohort.pipelines import listed_genes
 from microdash.studies.cohort.samples import Cohort
@@ -33,8 +32,7 @@ def own_top_genes(cohort: Cohort, gene_list: tuple[str, ...]) -> str:
 
 def _ranks(cohort: Cohort) -> np.ndarray:
     """From 1, for each way of ranking. Held-out samples count too: a list may have been made with their help."""
-    everyone = np.arange(len(cohort.y))
-    moments = LearningSet.of(cohort.values, everyone, cohort.y, everyone).wide_moments()
+    moments = cohort.learning_set().wide_moments()
     ways = ["bss", "snr" if len(cohort.classes) == 2 else "ovr"]
     return np.array([np.argsort(CRITERIA[way].choose(moments, len(cohort.gene_ids))) + 1 for way in ways])
 

@@ -7,10 +7,17 @@ import numpy as np
 from microdash.core import metrics
 from microdash.core.pipeline import Pipeline, Samples
 from microdash.core.randomness import generator
+from microdash.core.resampling import Design
 from microdash.errors import in_words
 from microdash.studies.cohort.pipelines import criterion_of, gene_count, is_adjusted
 
 SIGNIFICANT = 0.05
+
+
+def balanced_by_split(calls: np.ndarray, design: Design) -> np.ndarray:
+    """The balanced error of each split and candidate; NaN for a test set that lacks a class."""
+    tested = calls >= 0
+    return metrics.class_errors(*design.weighed(tested & (calls != design.y), tested[:, :1]), design.y).mean(-1)
 
 
 class Standings:
@@ -35,8 +42,7 @@ class Standings:
         self.times, self.mistakes = self.tested.sum(0), wrong.sum(0)
         # Column by column in memory, so that a mean rounds alike however many candidates there are.
         self.errors = np.asfortranarray(wrong.sum(2) / self.tested.sum(2))
-        # NaN for a test set that lacks a class.
-        self.balanced_errors = metrics.class_errors(*whole.weighed(wrong, self.tested[:, :1]), y).mean(-1)
+        self.balanced_errors = balanced_by_split(calls, whole)
         mistakes, times = whole.weighed(self.mistakes, self.times[0])
         self.class_errors = metrics.class_errors(mistakes, times, y)
         self.pooled = metrics.balanced_error(mistakes, times, y)

@@ -14,7 +14,7 @@ from microdash.core.trees.nodes import LEAF
 from microdash.studies.cohort.pipelines import stage_of
 from microdash.studies.cohort.samples import Cohort
 from microdash.studies.compare.mislabelled import possibly_mislabelled
-from microdash.studies.compare.standings import Standings
+from microdash.studies.compare.standings import Standings, balanced_by_split
 
 Columns = dict[str, Any]
 _NEIGHBOURS = 5
@@ -44,11 +44,7 @@ def random_splits_table(standings: Standings, calls: np.ndarray) -> pd.DataFrame
     wrong, (split, candidate) = tested & (calls != standings.samples.y), np.indices(calls.shape[:2]).reshape(2, -1)
     errors = {
         "error": (wrong.sum(2) / tested.sum(2)).ravel(),
-        "balanced_error": metrics.class_errors(
-            *standings.samples.design.weighed(wrong, tested[:, :1]), standings.samples.y
-        )
-        .mean(2)
-        .ravel(),
+        "balanced_error": balanced_by_split(calls, standings.samples.design).ravel(),
     }
     return pd.DataFrame({"split": split + 1, **standings.names(candidate), **errors})
 

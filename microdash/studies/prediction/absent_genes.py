@@ -5,6 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from microdash.core.pipeline import Values
+from microdash.core.pipeline.values import all_missing
 from microdash.errors import InputError, counted, listing
 from microdash.studies.prediction.model import Model
 
@@ -18,7 +19,7 @@ class Gaps:
     def __init__(self, model: Model, raw: np.ndarray, in_file: np.ndarray) -> None:
         """`raw` has a column for each of the model's genes, and `in_file` is a mask of those that the file lists."""
         self.model, self.raw, self.absent = model, raw, ~in_file
-        self.empty = np.isnan(np.fmax.reduce(raw))  # absent, or listed without a value
+        self.empty = all_missing(raw)  # absent, or listed without a value
 
     def checked(self) -> str:
         """A note on the genes that no sample has; or an error, if the file's calls would all be unreliable."""
@@ -28,9 +29,8 @@ class Gaps:
         others = int(self.empty.sum()) - len(set(own)) if uses_all else 0
         if not own and not others:
             return ""
-        lacking = [f"{len(own)} of the rule's {counted(len(model.gene_columns), 'gene')} ({listing(own, 5)})"] * bool(
-            own
-        )
+        used = counted(len(model.gene_columns), "gene")
+        lacking = [f"{len(own)} of the rule's {used} ({listing(own, 5)})"] if own else []
         lacking += [f"{others:,} of the {len(self.empty):,} that samples are scaled by"] * bool(others)
         has_no_reference = preparation.depth and self.empty[preparation.depth.columns].all()
         if has_no_reference or (self.absent.any() and self._is_too_much(self.absent)):

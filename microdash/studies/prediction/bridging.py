@@ -7,6 +7,7 @@ import pandas as pd
 
 from microdash.core.familiarity import Familiarity
 from microdash.core.pipeline import Values
+from microdash.core.pipeline.values import all_missing
 from microdash.core.prepare.proposal import GENES_FOR_DEPTH
 from microdash.core.value_range import ValueRange
 from microdash.dataset import Dataset
@@ -29,7 +30,7 @@ class SharedGenes:
     """`learn` and `new` are the two data sets, with one column for each gene that both measure."""
 
     def __init__(self, learn: Dataset, new: Dataset) -> None:
-        is_measured = ~np.isnan(np.fmax.reduce(new.values[rows_to_call(new)] if new.setup.exclude else new.values))
+        is_measured = ~all_missing(new.values[rows_to_call(new)] if new.setup.exclude else new.values)
         matching = match_genes(learn.genes, new.genes[is_measured])
         if len(matching.names) < max(min(2, len(learn.genes)), min(len(learn.genes), len(new.genes)) / 100):
             raise InputError(
@@ -126,7 +127,7 @@ def standardised_apart(learn: Dataset, label: str, new: Dataset) -> list[Dataset
         x, standard = np.full(data.values.shape, np.nan), values.standard
         x[np.ix_(rows, values.genes)] = (standard - standard.mean(0)) / standard.std(0).clip(1e-9)
         found.append(x)
-    both = ~np.isnan(np.fmax.reduce(found[0])) & ~np.isnan(np.fmax.reduce(found[1]))
+    both = ~all_missing(found[0]) & ~all_missing(found[1])
     if not both.any():
         raise InputError("No shared gene passes the filters of both cohorts' recipes. Bridge by ranks instead.")
     plain = Recipe(standardise=False)

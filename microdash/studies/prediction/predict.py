@@ -9,6 +9,7 @@ from pydantic import Field
 
 from microdash.core.familiarity import FALSE_ALARMS
 from microdash.core.pipeline import Values
+from microdash.core.pipeline.values import all_missing
 from microdash.dataset import Dataset
 from microdash.errors import InputError, counted, listing, of_class
 from microdash.studies.framework.commands import command_line
@@ -80,8 +81,8 @@ def call_samples(
     """`internal` is how the model did in its own cohort, to set the new figures against."""
     rows = rows_to_call(data, rows)
     ids, (raw, in_file, about_matches) = data.samples.index[rows].tolist(), new_values.values_for(model, data, rows)
-    is_measured, preparation, fitted = ~np.isnan(np.fmax.reduce(raw)), model.preparation, model.pipeline
-    if (is_empty := np.isnan(np.fmax.reduce(raw, axis=1))).any():
+    is_measured, preparation, fitted = ~all_missing(raw), model.preparation, model.pipeline
+    if (is_empty := all_missing(raw, axis=1)).any():
         raise InputError(f"The samples {listing(np.array(ids)[is_empty])} have no values. Exclude them.")
     if not preparation.is_on_ranks:
         new_values.check_range(model, raw, is_measured)

@@ -174,18 +174,16 @@ class Validate(TrainingStudy[ValidateSpec]):
                 "cohort of one class would be called half wrongly."
             )
         if self.bridge == "none":
-            return "The new cohort is on the learning cohort's scale, and was prepared like it." * (
-                self.spec.bridge == "auto"
-            )
+            was_guessed = self.spec.bridge == "auto"
+            return "The new cohort is on the learning cohort's scale, and was prepared like it." if was_guessed else ""
         return f"The new cohort is on another scale: {self.difference}. " * bool(self.difference) + (
             "The rule uses ranks within each sample, so no call depends on the other samples. Across scales, "
             "probabilities are rougher, and a sample of an unknown kind cannot be flagged."
         )
 
     def _methods(self, model: Model, called: Prediction) -> str:
-        excluded = f" The new samples {listing(self.new.setup.exclude, 20)} were excluded." * bool(
-            self.new.setup.exclude
-        )
+        left_out = self.new.setup.exclude
+        excluded = f" The new samples {listing(left_out, 20)} were excluded." if left_out else ""
         return (
             f"{self.shared.about} {model.methods} It then called {counted(len(called.tables['calls']), 'sample')} of "
             f"another cohort, whose labels served only to score the calls.{excluded} "

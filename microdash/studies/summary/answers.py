@@ -11,7 +11,7 @@ from microdash.errors import counted, in_words, listing
 from microdash.studies.compare.standings import SIGNIFICANT
 from microdash.studies.framework.result import Result
 from microdash.studies.signature.answers import finds_signal
-from microdash.studies.verdict.answers import caveats, uncorrected
+from microdash.studies.verdict.answers import INSEPARABLE, caveats, uncorrected
 
 Signal = Literal["inseparable", "none", "doubtful", "technical", "real"]
 QUESTIONS = {
@@ -23,7 +23,6 @@ QUESTIONS = {
     "next": "What next?",
 }
 _WORTH_HAVING = 0.03  # of balanced error, for twice the samples
-_INSEPARABLE = "That cannot be said, since the class cannot be separated from the batch."
 
 
 class Answer(NamedTuple):
@@ -148,7 +147,7 @@ class Findings:
     def _about_error(self) -> tuple[str, bool]:
         best, count = self._best, len(self.parts["compare"]["summary"])
         if np.isnan(best["reported_error"]):
-            return _INSEPARABLE, True
+            return INSEPARABLE, True
         figure = (
             f"{best['reported_error']:.1%} (95% interval {best['reported_low']:.0%} to {best['reported_high']:.0%})"
         )
@@ -170,9 +169,7 @@ class Findings:
             return f"No panel is offered, since its genes may only mirror {self._technical}.", False
         if self.signal != "real":
             return (
-                _INSEPARABLE
-                if self.signal == "inseparable"
-                else "No panel is offered: noise alone would give one too.",
+                INSEPARABLE if self.signal == "inseparable" else "No panel is offered: noise alone would give one too.",
                 False,
             )
         if not self.offers_panel:
@@ -183,9 +180,8 @@ class Findings:
         hardest, poor = self.parts["compare"]["hardest"], self.parts["quality"]["samples"].query("outlier")["sample"]
         sentences = [f"Poorly measured: {listing(poor, 5)}."] * bool(len(poor))
         if not self.beats_guessing or (self.are_whole and self.signal != "real"):
-            return " ".join([*sentences, "Without a classifier that works, a missed sample means nothing."]), bool(
-                sentences
-            )
+            unknown = "Without a classifier that works, a missed sample means nothing."
+            return " ".join([*sentences, unknown]), bool(sentences)
         suspects = hardest.query("possibly_mislabelled")
         for sample, own, other in suspects[["sample", "class", "mistaken_for"]].to_numpy()[:2]:
             sentences.append(f"Sample '{sample}' is labelled {own} and looks like {other}: check its label.")

@@ -11,6 +11,7 @@ from microdash.studies.compare.standings import SIGNIFICANT
 from microdash.studies.verdict.technical import MEASURES
 
 Tables = dict[str, pd.DataFrame]
+INSEPARABLE = "That cannot be said, since the class cannot be separated from the batch."
 _WORTH_HAVING = 0.01  # of balanced error
 
 
@@ -61,8 +62,7 @@ def answers(tables: Tables, few_splits: int, splits: int, fixed_genes: bool, unc
         ("learning", "Would more samples help?", _learning(tables["learning"], tables["forecast"], summary), False),
     ]
     if pd.isna(summary["balanced_error"]):
-        unknown = "That cannot be said, since the class cannot be separated from the batch."
-        rows = [row if row[0] in ("batch", "technical") else (*row[:2], unknown, True) for row in rows]
+        rows = [row if row[0] in ("batch", "technical") else (*row[:2], INSEPARABLE, True) for row in rows]
     return pd.DataFrame(rows, columns=["topic", "question", "answer", "warning"])
 
 

@@ -1,12 +1,13 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint browser proxy
+.PHONY: run test lint compiled browser proxy
 
 run: .venv/installed
 	$(BIN)/python app.py $(ARGS)
 
-test: .venv/installed-dev browser proxy
+test: .venv/installed
+	$(MAKE) -j2 compiled browser proxy
 	$(BIN)/python -m pytest -n 2 --dist loadfile $(ARGS)
 
 lint: .venv/installed-dev
@@ -14,6 +15,11 @@ lint: .venv/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# Once, while the test tools install, so that each of the tests' many processes need not.
+compiled: .venv/installed
+	$(BIN)/python -m compileall -q microdash
+	$(BIN)/python -c "from microdash.studies.framework.warm_up import warm_up; warm_up()"
 
 DEBIAN_INSTALL := [ "$$(id -u)" = 0 ] && [ -f /etc/debian_version ] && ! grep -qi ubuntu /etc/os-release \
 	&& apt-get update -qq && apt-get install -y -qq
@@ -24,7 +30,7 @@ browser: .venv/installed-dev
 	|| { $(DEBIAN_INSTALL) chromium; } \
 	|| $(BIN)/playwright install chromium
 
-proxy:
+proxy: browser
 	@{ command -v nginx && command -v openssl; } >/dev/null \
 	|| { $(DEBIAN_INSTALL) --no-install-recommends nginx openssl; } \
 	|| echo "Without nginx and openssl, the test of the manual's proxy is skipped."

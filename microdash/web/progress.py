@@ -14,7 +14,7 @@ from microdash.workspace.queue import TRACKS
 from microdash.workspace.runs import Status
 
 GOES_ON = "You can close this tab. The work goes on, and this address will show the result."
-COMPILING = "microdash is compiling its numerical code, which takes under half a minute and happens only once."
+COMPILING = "microdash is compiling its numerical code, which takes about a minute and happens only once."
 
 
 def is_compiling(visit: Visit) -> bool:

@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
+from microdash.core.kernels.compiling import kernel
 from microdash.core.moments import Moments, class_moments
 from microdash.core.pipeline import LearningSet, Step, Transform, Values
 
@@ -30,7 +32,7 @@ class Adjustment(Transform):
                 location, variance = self.effects[batch]
             elif len(rows) >= _FEWEST_UNSEEN:  # without labels, its classes' differences would pass for its scale
                 z = own / self.spread
-                location, variance = _shrunk(len(rows), z.mean(0), len(rows) * z.var(0))[0], np.ones(1)
+                location, variance = _shrunk(float(len(rows)), z.mean(0), len(rows) * z.var(0))[0], np.ones(1)
             else:
                 continue
             x[rows] = (own - location * self.spread) / np.sqrt(variance) + self.centre
@@ -71,22 +73,43 @@ def _standardised(cells: Moments, batch: np.ndarray, y: np.ndarray) -> tuple[np.
     return sizes @ cells.means / sizes.sum(), spread, Moments(sizes, means, cells.squares / spread**2)
 
 
+class _Prior(NamedTuple):
+    """The mean and the variance, over all genes, of a batch's locations and of its variances."""
+
+    location: float
+    location_spread: float
+    variance: float
+    variance_spread: float
+
+
+@kernel
 def _shrunk(size: float, means: np.ndarray, squares: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """A batch's location and variance for each gene, drawn toward those of all genes by empirical Bayes."""
     if len(means) < 2:
         return means, np.ones(1)
-    variances, prior_mean, prior_variance = squares / max(size - 1, 1), means.mean(), means.var(ddof=1)
-
-    def location_at(variance: np.ndarray) -> np.ndarray:
-        return (prior_variance * size * means + variance * prior_mean) / (prior_variance * size + variance + 1e-300)
-
-    if variances.var() < 1e-18:  # as in a batch of one
-        return location_at(np.ones(1)), np.ones(1)
-    shape = 2 + variances.mean() ** 2 / variances.var(ddof=1)
-    rate = variances.mean() * (shape - 1)
+    variances = squares / max(size - 1, 1)
+    prior = _Prior(means.mean(), _variance(means), variances.mean(), _variance(variances))
+    if prior.variance_spread < 1e-18:  # as in a batch of one
+        return _location(prior, size, means, np.ones(len(means))), np.ones(1)
+    shape = 2 + prior.variance**2 / prior.variance_spread
+    rate, location = prior.variance * (shape - 1), means
     for _ in range(_MOST_ROUNDS):
-        location, earlier = location_at(variances), variances
-        variances = ((squares + size * (means - location) ** 2) / 2 + rate) / (size / 2 + shape - 1)
-        if (np.abs(variances - earlier) < _TOLERANCE * variances).all():
+        location, is_settled = _location(prior, size, means, variances), True
+        for g in range(len(means)):
+            earlier = variances[g]
+            variances[g] = ((squares[g] + size * (means[g] - location[g]) ** 2) / 2 + rate) / (size / 2 + shape - 1)
+            is_settled &= abs(variances[g] - earlier) < _TOLERANCE * variances[g]
+        if is_settled:
             break
     return location, variances
+
+
+@kernel
+def _variance(values: np.ndarray) -> float:
+    return values.var() * len(values) / (len(values) - 1)
+
+
+@kernel
+def _location(prior: _Prior, size: float, means: np.ndarray, variances: np.ndarray) -> np.ndarray:
+    trust = prior.location_spread * size
+    return (trust * means + variances * prior.location) / (trust + variances + 1e-300)

@@ -23,17 +23,19 @@ def is_compiled() -> bool:
 def warm_up() -> None:
     values = np.random.default_rng(0).normal(size=(12, 80))
     values[0, 0] = np.nan
-    data = Dataset(pd.DataFrame(values), pd.DataFrame({"class": ["a", "b"] * 6}))
+    data = Dataset(pd.DataFrame(values), pd.DataFrame({"class": list("ab" * 6), "plate": list("ppqq" * 3)}))
     suitable = [criterion.id for criterion in CRITERIA.values() if 2 in criterion.classes]
-    studies: dict[str, dict[str, Any]] = {
-        "compare": {"label": "class", "splits": 2, "genes": 4, "classifiers": list(CLASSIFIERS), "selection": suitable},
-        "verdict": {"label": "class", "splits": 2, "classifiers": "dlda", "permutations": 19},
-        "search": {"label": "class", "splits": 0},
-        "signature": {"label": "class", "splits": 10, "max_genes": 3},
-        "train": {"label": "class"},
-        "discrete": {"samples": 20, "bins": 4, "replicates": 10},
-    }
-    for kind, settings in studies.items():
+    tiny = {"label": "class", "splits": 2}
+    studies: list[tuple[str, dict[str, Any]]] = [
+        ("compare", tiny | {"genes": 4, "classifiers": list(CLASSIFIERS), "selection": suitable}),
+        ("compare", tiny | {"classifiers": "dlda", "adjust": "plate"}),
+        ("verdict", tiny | {"classifiers": "dlda", "permutations": 19}),
+        ("search", tiny | {"splits": 0}),
+        ("signature", tiny | {"splits": 10, "max_genes": 3}),
+        ("train", {"label": "class"}),
+        ("discrete", {"samples": 20, "bins": 4, "replicates": 10}),
+    ]
+    for kind, settings in studies:
         run(STUDIES[kind](STUDIES[kind].spec_type(**settings), data), jobs=1)
     with suppress(OSError):
         _MARK.touch()

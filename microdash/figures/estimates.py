@@ -42,9 +42,7 @@ def _estimates(result: Result, focus: Focus) -> list[Block]:
     summary = result["summary"]
     guessing, valid = 1 - 1 / len(result.data["classes"]), summary["valid"]
     top = 1.08 * max(summary[["error", "balanced_error"]].max().max(), guessing)
-    blocks = (
-        _group("estimates", "Estimates to trust", summary[valid], guessing, top, theme.ACCENT) if valid.any() else []
-    )
+    blocks = _group("estimates", "Fair estimates", summary[valid], guessing, top, theme.ACCENT) if valid.any() else []
     if not valid.all():
         blocks.append(Text(_BLIND, "Not for reporting", warning=True))
         blocks += _group("blind-estimates", "Optimistic estimates", summary[~valid], guessing, top, "#cbd2d9")

@@ -113,7 +113,11 @@ def named(names: Sequence[object], most: int = 24, reverse: bool = False, **axis
     """An axis of positions 0, 1, ... with names as ticks. Plotly would merge repeated names and read some as dates."""
     ends = [-0.5, len(names) - 0.5]
     most = most if axis.get("showticklabels", True) else 200  # then only hovering shows them
-    ticks = {"tickvals": list(range(len(names))), "ticktext": [plain(name, most) for name in distinct(names, most)]}
+    ticks: Attributes = {
+        "tickvals": list(range(len(names))),
+        "ticktext": [plain(name, most) for name in distinct(names, most)],
+    }
+    ticks["ticklabeloverflow"] = "allow"  # or a slanted last name would be hidden
     return {"tickmode": "array", **ticks, "range": ends[::-1] if reverse else ends, "showgrid": False, **axis}
 
 

@@ -150,9 +150,7 @@ class StudyPage(Page):
 
     def body(self) -> list[Any]:
         if self.run is None:
-            if self.inputs():
-                self.visit.cohort  # noqa: B018 (a class that is too small is named before the run)
-            return [lead(self.invitation), row(controls.button(self.run_label, "run", primary=True))]
+            return self.before_any_run()
         status = self.visit.workspace.runs.status(self.run.id)
         if status.state != "done":
             return self.unfinished(self.run, status)
@@ -180,6 +178,11 @@ class StudyPage(Page):
             *self.blocks(result, view),
             html.Details(methods, className="card"),
         ]
+
+    def before_any_run(self) -> list[Any]:
+        if self.inputs():
+            self.visit.cohort  # noqa: B018 (a class that is too small is named before the run)
+        return [lead(self.invitation), row(controls.button(self.run_label, "run", primary=True))]
 
     def unfinished(self, run: Run, status: Status) -> list[Any]:
         return progress.unfinished(self.visit, run.id, status, self.doing)

@@ -154,3 +154,16 @@ def test_least_fold_change_on_logs_is_a_difference():
     x = np.tile([[10, 0.1, -3], [12.5, 0.9, -2.5]], (3, 1)) + np.arange(6)[:, None] / 100
     data = dataset(x, ["a", "b"] * 3).with_setup(recipe=md.Recipe(min_fold=4, standardise=False))
     assert cohort_of(data, None).gene_ids.tolist() == ["g0"]
+
+
+def test_a_model_of_counts_needs_only_its_own_genes_and_those_that_set_the_depth():
+    x = counted_reads(0, np.ones(30), 600, level=1.0)
+    x[:15, :10] *= 6
+    data = dataset(x, ["A"] * 15 + ["B"] * 15)
+    model = md.train(data, genes=5)
+    scaling = [model.gene_ids[column] for column in model.scaling_columns]
+    assert f"by {len(scaling)} genes" in model.needs
+    assert len(scaling) < len(model.gene_ids)
+    fewer = md.predict(model, md.Dataset(data.expression[sorted({*scaling, *model.genes})]))
+    assert fewer["calls"]["probability"].tolist() == pytest.approx(md.predict(model, data)["calls"]["probability"])
+    assert not any("lack" in note for note in fewer.notes)

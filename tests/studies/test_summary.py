@@ -98,3 +98,12 @@ def test_answers_appear_as_their_parts_finish_and_cancelling_stops_all(dashboard
     assert ("poorly measured" in page, page.count('"Progress", "namespace"')) == (True, 5)
     dashboard.act(address, "cancel", run_id(address))
     assert "none under way" in dashboard.text("runs")
+
+
+@pytest.mark.parametrize(("sizes", "advice"), [((40, 6), "More samples first"), ((40, 40), "Another cohort")])
+def test_a_rare_class_shows_its_wide_intervals_and_calls_for_more_samples(sizes, advice):
+    result = md.analyse(made_up(sizes, genes=60, shift=1.6), genes=10)
+    best, panel = result["summary"].iloc[0], result.parts["signature"]["summary"].iloc[0]
+    assert f"({panel['sensitivity_low']:.0%} to {panel['sensitivity_high']:.0%})" in answers(result)["panel"]
+    assert f"{best['interval_low']:.0%} to {best['interval_high']:.0%}" in result.answer
+    assert answers(result)["next"].startswith(advice)

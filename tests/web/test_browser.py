@@ -148,7 +148,9 @@ def test_two_cohorts_go_from_upload_to_a_shared_validation(person, tmp_path):
         matrix, sheet = write(data, folder)
         data.genes.to_csv(folder / "genes.csv")
         files[platform] = matrix.rename(folder / f"{platform}.csv"), sheet, folder / "genes.csv"
-    someone = person().open().upload(*files["array"]).follow("Predict").upload(*files["sequencing"])
+    someone = person().open().upload(*files["array"]).follow("Predict")
+    assert someone.answer.startswith("Upload another cohort")
+    someone.upload(*files["sequencing"])
     assert "'N', 'T' where the model has 'normal', 'tumor'" in someone.press("Train and validate").body
     someone.type("Same classes", "N=normal\nT=tumor").press("Train and validate")
     answer = someone.answer

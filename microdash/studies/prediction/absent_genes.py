@@ -25,13 +25,12 @@ class Gaps:
         """A note on the genes that no sample has; or an error, if the file's calls would all be unreliable."""
         model, preparation = self.model, self.model.preparation
         own = [gene for gene, column in zip(model.genes, model.gene_columns, strict=False) if self.empty[column]]
-        uses_all = preparation.recipe.standardise or preparation.recipe.normalisation != "none"
-        others = int(self.empty.sum()) - len(set(own)) if uses_all else 0
+        others = int(self.empty[np.setdiff1d(model.scaling_columns, model.gene_columns)].sum())
         if not own and not others:
             return ""
         used = counted(len(model.gene_columns), "gene")
         lacking = [f"{len(own)} of the rule's {used} ({listing(own, 5)})"] if own else []
-        lacking += [f"{others:,} of the {len(self.empty):,} that samples are scaled by"] * bool(others)
+        lacking += [f"{others:,} of the {len(model.scaling_columns):,} that samples are scaled by"] * bool(others)
         has_no_reference = preparation.depth and self.empty[preparation.depth.columns].all()
         if has_no_reference or (self.absent.any() and self._is_too_much(self.absent)):
             raise InputError(

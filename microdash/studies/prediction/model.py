@@ -70,6 +70,14 @@ class Model(Storable):
         return [self.gene_ids[column] for column in used + references]
 
     @property
+    def scaling_columns(self) -> np.ndarray:
+        """Where in `gene_ids` the genes are that each sample is scaled by."""
+        recipe, depth = self.preparation.recipe, self.preparation.depth
+        if depth and not recipe.standardise:
+            return depth.columns
+        return np.arange(len(self.gene_ids) if recipe.standardise or recipe.normalisation != "none" else 0)
+
+    @property
     def needs(self) -> str:
         """What must be measured, in a sentence."""
         used, preparation = len(self.pipeline.genes), self.preparation
@@ -83,11 +91,11 @@ class Model(Storable):
                 f"Measure {counted(len(self.genes), 'gene')} and no other: {len(preparation.depth.columns)} of them "
                 "set each sample's level."
             )
-        if not preparation.recipe.standardise and preparation.recipe.normalisation == "none":
+        if not len(self.scaling_columns):
             return f"Measure {'this gene' if used == 1 else f'these {used} genes'} and no other."
         return (
-            f"The rule scales each sample by {counted(len(self.gene_ids), 'gene')}, so those must be measured too. For "
-            "one that needs only its own genes, ask for the panel only."
+            f"The rule scales each sample by {counted(len(self.scaling_columns), 'gene')}, so those must be measured "
+            "too. For one that needs only its own genes, ask for the panel only."
         )
 
     def save_workbook(self, path: str | Path) -> None:

@@ -152,6 +152,9 @@ class Validate(TrainingStudy[ValidateSpec]):
         )
         is_saved = self.bridge != "cohort_means"  # such a model would need a cohort's means again
         self.notes += [self.shared.about, self._about_bridge(), *called.notes, *self.notes_on(model) * is_saved]
+        is_narrowed = self.bridge != "none" or len(matches) < len(self.given[0].genes)
+        if self.spec.classifier == "signature" and is_narrowed:
+            self.notes.append("The panel was chosen anew for what both cohorts share, and may differ from Signature's.")
         result = self.result(tables, called.answer, self._methods(model, called))
         result.data |= {"called": self.new.name, "positive": model.positive_class, "bridge": self.bridge}
         result.model_file = parts[0]["model"].tobytes() if is_saved else b""

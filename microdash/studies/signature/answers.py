@@ -34,11 +34,12 @@ def headline(
         text = f"No panel is shown to work: panels chosen this way have {auc}, which includes guessing"
         text += f", and {error} within batches" * within_batches + ". Do not use the one below."
     elif len(model.classes) == 2 and not within_batches:
-        text = (
-            f"{panel} {task} with {auc}, a sensitivity of {own['sensitivity']:.0%} and a specificity of "
-            f"{own['specificity']:.0%}"
+        rates = (
+            f"a {name} of {own[name]:.0%} ({own[f'{name}_low']:.0%} to {own[f'{name}_high']:.0%})"
+            for name in ("sensitivity", "specificity")
         )
-        text += f" ({wanted:.0%} was wanted)." if wanted else "."
+        text = f"{panel} {task} with {auc}, {' and '.join(rates)}"
+        text += f", where {wanted:.0%} was wanted." if wanted else "."
     else:
         text = f"{panel} {task} with {auc} and {error}" + " within batches" * within_batches + "."
     return f"{text} {added_value(tables, covariates)}" if covariates else text

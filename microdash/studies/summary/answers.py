@@ -23,6 +23,8 @@ QUESTIONS = {
     "next": "What next?",
 }
 _WORTH_HAVING = 0.03  # of balanced error, for twice the samples
+_TOO_VAGUE = 0.2  # the width of the error's interval
+_LONGEST_SYMBOL = 12
 
 
 class Answer(NamedTuple):
@@ -54,6 +56,11 @@ class Findings:
     @cached_property
     def _verdict(self) -> pd.Series:
         return self.parts["verdict"]["summary"].iloc[0]
+
+    @property
+    def _error(self) -> str:
+        error, low, high = self._best[["reported_error", "reported_low", "reported_high"]]
+        return f"{error:.1%} (95% interval {low:.0%} to {high:.0%})"
 
     @property
     def beats_guessing(self) -> bool:
@@ -101,10 +108,7 @@ class Findings:
                 "technical": f"The classes differ in {self._technical}, which may be all that tells them apart.",
                 "doubtful": "The evidence is too weak to claim a difference between the classes, or to offer a panel.",
             }[self.signal]
-        text = (
-            "The classes differ, and a new sample can be called with a balanced error of "
-            f"{self._best['reported_error']:.1%}."
-        )
+        text = f"The classes differ, and a new sample can be called with a balanced error of {self._error}."
         if not self.beats_guessing:
             text = "The classes differ, but too little to call a new sample reliably."
         text += f" A panel of {counted(len(self._panel), 'gene')} is offered." * self.offers_panel
@@ -148,9 +152,7 @@ class Findings:
         best, count = self._best, len(self.parts["compare"]["summary"])
         if np.isnan(best["reported_error"]):
             return INSEPARABLE, True
-        figure = (
-            f"{best['reported_error']:.1%} (95% interval {best['reported_low']:.0%} to {best['reported_high']:.0%})"
-        )
+        figure = self._error
         if not self.beats_guessing:
             return (
                 f"No classifier is shown to beat guessing, which has a balanced error of {best['chance_error']:.0%}. "
@@ -174,7 +176,9 @@ class Findings:
             )
         if not self.offers_panel:
             return f"No panel is offered. {self.no_panel or 'None is shown to beat guessing on new samples.'}", False
-        return f"{self.parts['signature'].answer} Its genes: {in_words(self._panel, most=6)}.", False
+        genes = self.parts["signature"]["panel"].drop_duplicates("gene")[["gene", "description"]].to_numpy()
+        named = [f"{about} ({gene})" if 0 < len(about) <= _LONGEST_SYMBOL else gene for gene, about in genes]
+        return f"{self.parts['signature'].answer} Its genes: {in_words(named, most=4)}.", False
 
     def _about_samples(self) -> tuple[str, bool]:
         hardest, poor = self.parts["compare"]["hardest"], self.parts["quality"]["samples"].query("outlier")["sample"]
@@ -204,21 +208,23 @@ class Findings:
                 "Give raw read counts, whose depth can be evened out, or exclude the poor samples. If you know the "
                 "difference to be biology, Signature finds a panel."
             ), False
-        ahead = self.parts["verdict"]["forecast"].iloc[-1]
         if self.signal != "real":
             return (
                 "More samples, if you have other reasons to expect a difference: a weak one can hide at this size. "
                 "There is nothing yet to validate in another cohort."
             ), False
-        now = self.parts["verdict"]["learning"]["balanced_error"].iloc[-1]
+        curve = self.parts["verdict"]["forecast"]
+        ahead = curve.iloc[-1]
+        now = np.interp(ahead["samples"] / 2, curve["samples"], curve["balanced_error"])
         forecast = (
             f"With {ahead['samples']:,.0f} samples, the error of {self._verdict['tested_classifier']} would go from "
             f"{now:.0%} to about {ahead['balanced_error']:.0%} ({ahead['interval_low']:.0%} to "
             f"{ahead['interval_high']:.0%})."
         )
-        gain = (self._verdict["gain_low"] + self._verdict["gain_high"]) / 2
-        if gain >= _WORTH_HAVING or not self.beats_guessing:
+        if now - ahead["balanced_error"] >= _WORTH_HAVING or not self.beats_guessing:
             return f"More samples first, and then another cohort. {forecast}", False
+        if self._best["reported_high"] - self._best["reported_low"] > _TOO_VAGUE:
+            return f"More samples first, since so few leave the error vague; then another cohort. {forecast}", False
         return (
             "Another cohort: a result counts once it has held elsewhere, and more samples would gain little. "
             f"{forecast}",

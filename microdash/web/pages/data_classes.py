@@ -13,7 +13,7 @@ from microdash.figures.blocks import Table
 from microdash.horizon import Horizon
 from microdash.labels import unify_spellings
 from microdash.limits import MAX_CLASSES, MIN_CLASS_SIZE
-from microdash.studies.cohort.classes import class_sizes, label_notes
+from microdash.studies.cohort.classes import class_sizes, label_notes, labelled_rows
 from microdash.studies.cohort.columns import batch_columns
 from microdash.studies.framework.options import Choice
 from microdash.web import controls
@@ -72,6 +72,9 @@ class SamplesAndClasses(DataSetPage):
         answer = (
             f"Studies use {used:,} of the {counted(len(data.values), 'sample')}, in {counted(len(sizes), 'class')}."
         )
+        if (column := data.setup.groups) and data.setup.label:
+            patients = set(data.column(column)[labelled_rows(data, data.setup.label)]) - {""}
+            answer += f" '{column}' names {counted(len(patients), 'patient')}, whose samples stay together."
         counts = pd.DataFrame(
             {
                 "class": list(sizes),

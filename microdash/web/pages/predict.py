@@ -162,6 +162,17 @@ class WithTraining(PredictPage):
             *fields,
         ]
 
+    def before_any_run(self) -> list[Any]:
+        if self.target or (self.visit.data.column(self.visit.cohort.label) == "").any():
+            return super().before_any_run()
+        return [
+            lead(
+                "Upload another cohort below, or choose it under Samples to call. It may be from another platform, and "
+                "its labels, if it has any, only score the calls."
+            ),
+            *notes(["Every sample of this data set has a label, so training alone gives only a model to download."]),
+        ]
+
     def answer(self, result: Result) -> str:
         return result.answer + " Every sample here has a label, so choose another data set to call." * (
             "calls" not in result

@@ -50,7 +50,7 @@ class RunsPage(Page):
             ("Older", skip + _PER_PAGE, skip + _PER_PAGE < len(runs)),
         ]
         paging = [controls.link(label, visit.here(skip=to), "button") for label, to, possible in turns if possible]
-        body = [lead(f"{counted(len(runs), 'run')}, of which {active or 'none'} under way.")]
+        body = [lead(f"{counted(len(runs), 'run')}, with {active or 'none'} under way.")]
         rows[:0] = map(self._damaged_row, store.damaged())
         return [*body, card("Newest first", html.Table(html.Tbody(rows), className="list"), tools=paging)]
 

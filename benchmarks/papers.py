@@ -83,8 +83,8 @@ def bagging():
     ours = seconds(lambda: [estimator.fit(learn, labels).predict(test) for learn, labels, test in sets])
     whole = seconds(afresh(md.compare, md.example("nci60"), genes=30, classifiers="bag", jobs=1))
     header("150 × 50 trees on NCI 60", "randomForest, CPU s", "microdash, CPU s", "Times less")
-    row("fit and predict", theirs, ours, theirs / ours)
-    return row("md.compare, with preparation and selection", theirs, whole, theirs / whole)
+    row("fit and predict, one split at a time", theirs, ours, theirs / ours)
+    return row("md.compare, which grows many splits in one call", theirs, whole, theirs / whole)
 
 
 def pairs():
